@@ -1,0 +1,207 @@
+package signals
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// patience, times Settle, is how long a working match lasts on a still
+	// screen, and how long an agent gets to show that it is up.
+	patience = 10
+	// steadyTime outlasts the gap between two parts of one repaint.
+	steadyTime = 100 * time.Millisecond
+	// resumeTime outlasts the gap between a dialog's answer and the work going on.
+	resumeTime = 400 * time.Millisecond
+)
+
+// A moment is the time of one decision. It collects the earliest time at
+// which an answer that it gave would change.
+type moment struct{ now, next time.Time }
+
+// within reports whether less than d has passed since t.
+func (m *moment) within(t time.Time, d time.Duration) bool {
+	end := t.Add(d)
+	if !m.now.Before(end) {
+		return false
+	}
+	if m.next.IsZero() || end.Before(m.next) {
+		m.next = end
+	}
+	return true
+}
+
+// Decide returns the verdict, and when to ask again if nothing happens
+// meanwhile (zero: never).
+func (l *Ladder) Decide(now time.Time) (Verdict, time.Time) {
+	if l.exit.State != "" {
+		return l.exit, time.Time{}
+	}
+	m := &moment{now: now}
+	l.followStart(m)
+	l.dropOutdated(m)
+	v := l.climb(m)
+	v.Turn = l.inTurn(v)
+	if hold := l.doubt(v); hold > 0 {
+		if l.wavered.IsZero() {
+			l.wavered = now
+		}
+		if m.within(l.wavered, hold) {
+			return l.verdict, m.next
+		}
+	}
+	l.verdict, l.wavered = v, time.Time{}
+	return v, m.next
+}
+
+// followStart notices that the agent is up, and that a submission's turn has begun.
+func (l *Ladder) followStart(m *moment) {
+	s := l.sight
+	r, reported := l.records.decisive()
+	if s.Dialog != "" || r.state == reportBlocked {
+		return
+	}
+	if !l.up {
+		signalled := s.Up || !l.rules.HasUp && (reported || l.command || s.Prompt != "" || s.Working != "" || s.Waiting != "")
+		// An agent known to draw a prompt is not up while it has drawn nothing.
+		mayBeQuiet := !l.rules.HasUp && (l.drawn || !l.rules.HasPrompt)
+		switch {
+		case signalled:
+			l.up, l.awaitFrom = true, m.now
+			l.awaiting = l.awaiting && (!reported || r.state == reportIdle)
+		case mayBeQuiet && !m.within(l.moved, l.rules.Settle), !m.within(l.cleared, patience*l.rules.Settle):
+			l.up, l.awaiting = true, false
+		default:
+			return
+		}
+	}
+	if l.awaiting && (s.Working != "" && l.changed.After(l.input) || !m.within(l.awaitFrom, l.rules.Settle)) {
+		l.awaiting = false
+	}
+}
+
+// dropOutdated forgets a busy report that the screen has outlived: agents do
+// not always report a refused dialog, an interrupt or an error.
+func (l *Ladder) dropOutdated(m *moment) {
+	s := l.sight
+	r, _ := l.records.decisive()
+	if s.Dialog != "" || !r.busy() {
+		return
+	}
+	var outdated bool
+	if r.state == reportBlocked {
+		outdated = l.dialogGone && (s.Prompt != "" || s.Working != "" || !l.rules.HasPrompt)
+	} else if r.id == "" && s.Working == "" {
+		ended := s.Error != "" || l.dialogGone && l.refused || s.Prompt != "" && (l.dialogGone || l.refused)
+		outdated = ended && !m.within(l.changed, l.rules.Settle) && !m.within(l.input, l.rules.Settle)
+	}
+	if outdated {
+		l.records = slices.DeleteFunc(l.records, func(old record) bool { return old.id == r.id })
+	}
+}
+
+// climb tries the rungs below exit, from the top.
+func (l *Ladder) climb(m *moment) Verdict {
+	s, settle := l.sight, l.rules.Settle
+	if s.Dialog != "" {
+		return Verdict{State: NeedsInput, Reason: ReasonDialog, Evidence: s.Dialog, Question: s.Dialog, Menu: true}
+	}
+	if r, ok := l.records.decisive(); ok && (r.busy() || !l.awaiting) {
+		return l.asReported(r)
+	}
+	if s.Working != "" && (!l.rules.HasPrompt || m.within(l.changed, patience*settle)) {
+		return Verdict{State: Working, Reason: ReasonWorking, Evidence: s.Working}
+	}
+	if s.Waiting != "" && (l.answered == "" || !m.within(l.input, settle)) {
+		return Verdict{State: NeedsInput, Reason: ReasonWaiting, Evidence: s.Waiting, Question: s.Waiting}
+	}
+	if l.command {
+		return Verdict{State: Working, Reason: ReasonCommand, Evidence: "OSC 133 C"}
+	}
+	prompted := s.Prompt != "" && l.up && !l.awaiting
+	if !prompted && l.heeds(ReasonMoving) {
+		if m.within(l.moved, settle) {
+			return Verdict{State: Working, Reason: ReasonMoving, Evidence: "the screen changed"}
+		}
+		if m.within(l.input, settle) {
+			return Verdict{State: Working, Reason: ReasonMoving, Evidence: "input was typed"}
+		}
+	}
+	switch {
+	case l.awaiting:
+		return Verdict{State: Working, Reason: ReasonMoving, Evidence: "its turn is yet to begin"}
+	case l.notified && l.notice == "":
+		return Verdict{State: NeedsInput, Reason: ReasonNotification, Evidence: "a bell"}
+	case l.notified:
+		return Verdict{State: NeedsInput, Reason: ReasonNotification, Evidence: l.notice, Question: l.notice}
+	case prompted:
+		return l.atRest(ReasonPrompt, s.Prompt)
+	case l.rules.Job:
+		return Verdict{State: Working, Reason: ReasonCommand, Evidence: "the job has not exited"}
+	}
+	return l.atRest(ReasonQuiet, "the screen is still")
+}
+
+func (l *Ladder) asReported(r record) Verdict {
+	v := Verdict{Reason: ReasonReport, Evidence: r.evidence}
+	switch r.state {
+	case reportWorking:
+		v.State = Working
+	case reportBlocked:
+		// Claude Code's questions are menus, drawn in place of its prompt.
+		plain := r.kind == "question" && (l.sight.Prompt != "" || !l.rules.HasPrompt)
+		v.State, v.Question, v.Menu = NeedsInput, r.text, !plain
+	case reportError:
+		if v.State, v.Error = Failed, r.text; r.text == "" {
+			v.Error = l.sight.Error
+		}
+	case reportDone:
+		l.rules.Tasked = true
+		fallthrough
+	default:
+		return l.atRest(ReasonReport, r.evidence)
+	}
+	return v
+}
+
+func (l *Ladder) atRest(rung Reason, evidence string) Verdict {
+	switch {
+	case l.sight.Error != "":
+		return Verdict{State: Failed, Reason: rung, Evidence: l.sight.Error, Error: l.sight.Error}
+	case l.rules.Tasked:
+		return Verdict{State: Done, Reason: rung, Evidence: evidence}
+	}
+	return Verdict{State: Ready, Reason: rung, Evidence: evidence}
+}
+
+// inTurn reports whether v, which follows l.verdict, falls within a turn.
+func (l *Ladder) inTurn(v Verdict) bool {
+	switch {
+	case v.State != Working && !v.Menu:
+		return false
+	case l.verdict.Turn || l.awaiting:
+		return true
+	case v.Menu:
+		return false
+	case v.Reason == ReasonReport:
+		return true
+	case v.Reason == ReasonMoving:
+		return l.stirred && l.verdict.State != Working && l.submitted || l.rules.Job && l.verdict.State == ""
+	}
+	return l.submitted || l.rules.Job && l.verdict.State == ""
+}
+
+// doubt returns how long v must hold before it replaces the last verdict. A
+// frame caught between two writes lacks the line that the last one rested on.
+func (l *Ladder) doubt(v Verdict) time.Duration {
+	old := l.verdict
+	switch {
+	case v.Reason == ReasonPrompt && old.Menu && old.Turn && l.interrupted.IsZero():
+		return resumeTime
+	case v.Reason == ReasonPrompt && old.Turn,
+		v.Reason == ReasonMoving && old.Menu,
+		v.Reason == ReasonMoving && old.Reason == ReasonPrompt && !l.awaiting:
+		return steadyTime
+	}
+	return 0
+}
