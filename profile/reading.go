@@ -23,10 +23,16 @@ type Reading struct {
 	Error string `json:"error,omitempty"`
 	// Up matches once the agent has started and takes typed input.
 	Up string `json:"up,omitempty"`
-	// Draft finds the input box; its group "text" is what the box holds.
-	Draft string `json:"draft,omitempty"`
+	// InputBox finds the box, with what it holds in the group "text". It
+	// serves as Prompt where there is none.
+	InputBox string `json:"inputBox,omitempty"`
 	// Clear is the keys that, pressed repeatedly, empty the input box.
 	Clear string `json:"clear,omitempty"`
+
+	// These see a dialog without its frame, and correct what is read from its layout.
+	Question string `json:"question,omitempty"`
+	Subject  string `json:"subject,omitempty"`
+	Buttons  string `json:"buttons,omitempty"` // choices that stand side by side
 	// Pick is how a menu's choice is made: one of the Pick constants.
 	Pick string `json:"pick,omitempty"`
 
@@ -43,7 +49,7 @@ type Reading struct {
 // The ways to make a menu's choice.
 const (
 	PickArrows = "arrows" // move the highlight to it, then Enter
-	PickNumber = "number" // type its number, then Enter
+	PickNumber = "number" // type its number, which needs no Enter
 )
 
 const (
@@ -86,7 +92,8 @@ func (r Reading) Check() error {
 type Patterns struct {
 	Working, Waiting, Dialog, Prompt *Pattern
 	WorkingTitle, DialogTitle        *Pattern
-	Error, Up, Draft                 *Pattern
+	Error, Up, InputBox              *Pattern
+	Question, Subject, Buttons       *Pattern
 }
 
 // Compile compiles every pattern that it can, and names the first that it cannot.
@@ -111,7 +118,10 @@ func (r Reading) Compile() (Patterns, error) {
 		DialogTitle:  compile("dialogTitle", r.DialogTitle),
 		Error:        compile("error", r.Error),
 		Up:           compile("up", r.Up),
-		Draft:        compile("draft", r.Draft),
+		InputBox:     compile("inputBox", r.InputBox),
+		Question:     compile("question", r.Question),
+		Subject:      compile("subject", r.Subject),
+		Buttons:      compile("buttons", r.Buttons),
 	}
 	return patterns, first
 }

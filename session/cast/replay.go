@@ -1,0 +1,69 @@
+package cast
+
+import (
+	"errors"
+	"io"
+	"strconv"
+	"time"
+
+	"roost/screen"
+	"roost/session/observe"
+)
+
+// A Change is a status and the time at which it began.
+type Change struct {
+	Time time.Duration
+	observe.Status
+}
+
+// Replay runs a recording through a screen and an observer as a live host
+// would, on the recording's clock, and calls changed each time the status
+// changes. It ends at the last event.
+func Replay(r *Reader, o observe.Options, changed func(Change)) error {
+	start := time.Unix(0, 0)
+	s := screen.New(r.Header.Width, r.Header.Height, 0)
+	observer := observe.New(s, o, start)
+	var last observe.Status
+	var due time.Time
+	read := func(now time.Time) {
+		var status observe.Status
+		if status, due = observer.Read(now); !status.Same(last) {
+			last = status
+			changed(Change{now.Sub(start), status})
+		}
+	}
+	read(start)
+	for {
+		e, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		now := start.Add(e.Time)
+		for !due.IsZero() && !due.After(now) {
+			read(due)
+		}
+		apply(e, now, s, observer)
+		read(now)
+	}
+}
+
+// apply relies on Next having checked e's data.
+func apply(e Event, now time.Time, s *screen.Screen, observer *observe.Observer) {
+	switch e.Code {
+	case Output:
+		_, _ = s.Write([]byte(e.Data))
+		s.TakeAnswers()
+		observer.Output(now)
+	case Input:
+		observer.Input(now, []byte(e.Data))
+	case Resize:
+		cols, rows, _ := e.Size()
+		s.Resize(cols, rows)
+		observer.Resized(now)
+	case Exit:
+		code, _ := strconv.Atoi(e.Data)
+		observer.Exited(now, code, false)
+	}
+}

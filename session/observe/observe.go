@@ -1,0 +1,258 @@
+// Package observe reads a session's state from its screen. Live hosts and
+// replays share it, so it has no clock: each call is told the time.
+package observe
+
+import (
+	"slices"
+	"time"
+
+	"roost/profile"
+	"roost/screen"
+	"roost/signals"
+)
+
+const (
+	// sampleTime is the least time between two looks at the screen.
+	sampleTime = 40 * time.Millisecond
+	// syncTime is how long an unfinished synchronized update is waited for.
+	syncTime = time.Second
+	// repaintTime is how long an agent gets to redraw after a resize.
+	repaintTime = 700 * time.Millisecond
+)
+
+// Options describe the process that is observed.
+type Options struct {
+	Reading   profile.Reading // a pattern that does not compile counts as absent
+	Job       bool            // it runs with no profile
+	Tasked    bool            // it has been given a task before
+	Interrupt []string        // the profile's interrupt keys, as bytes
+}
+
+// An Observer follows one start of a process. It is not safe for concurrent use.
+type Observer struct {
+	screen *screen.Screen
+	ladder *signals.Ladder
+	reader *reader
+	keys   keyReader
+
+	view       view
+	dirty      bool      // the screen was written to since the last look
+	looked     time.Time // the last look
+	syncSince  time.Time // when a look first had to wait for a synchronized update
+	repaintEnd time.Time
+	typed      bool // keys were typed since the last submission
+	exited     bool
+
+	status Status
+}
+
+// New returns the observer of a process that starts now and writes to s.
+func New(s *screen.Screen, o Options, now time.Time) *Observer {
+	r := newReader(s, o.Reading)
+	rules := signals.Rules{
+		Settle:     o.Reading.Settle(),
+		Job:        o.Job,
+		Tasked:     o.Tasked,
+		Progress:   o.Reading.Progress,
+		HasWorking: r.hasWorking(),
+		HasPrompt:  r.Prompt != nil || r.InputBox != nil,
+		HasUp:      r.Up != nil,
+	}
+	for _, rung := range o.Reading.Ignore {
+		rules.Ignore = append(rules.Ignore, signals.Reason(rung))
+	}
+	return &Observer{
+		screen: s,
+		ladder: signals.NewLadder(rules, now),
+		reader: r,
+		keys:   keyReader{interrupt: o.Interrupt, lineFeedSubmits: r.InputBox == nil},
+	}
+}
+
+// Output says that the caller has just written to the screen.
+func (o *Observer) Output(time.Time) { o.dirty = true }
+
+// Input takes bytes from a person's terminal.
+func (o *Observer) Input(now time.Time, keys []byte) {
+	o.takeEvents(now)
+	for kind := range o.keys.read(keys) {
+		o.repaintEnd = time.Time{}
+		emptyBox := o.view.boxed && !o.view.draft && !o.typed
+		switch {
+		case kind == interruptKey:
+			o.ladder.Interrupted(now)
+		case kind == enterKey && o.status.Dialog == "" && !emptyBox:
+			o.Submitted(now)
+		default:
+			o.ladder.Typed(now)
+			o.typed = kind != enterKey
+		}
+	}
+}
+
+// Submitted says that a task or a reply was submitted.
+func (o *Observer) Submitted(now time.Time) {
+	o.takeEvents(now)
+	o.typed = false
+	o.reader.noteSubmission()
+	o.ladder.Submitted(now)
+}
+
+// Resized says that the screen has just been resized.
+func (o *Observer) Resized(now time.Time) {
+	o.dirty, o.repaintEnd = true, now.Add(repaintTime)
+	o.ladder.Resized(now)
+}
+
+// Exited says that the process has ended; stopped, that the user ended it.
+func (o *Observer) Exited(now time.Time, code int, stopped bool) {
+	o.repaintEnd = time.Time{}
+	o.look(now)
+	o.view = view{text: o.view.text}
+	o.exited = true
+	o.ladder.Exited(now, code, stopped)
+}
+
+// Read returns the status, and when to read again if nothing happens
+// meanwhile (zero: never). Call it after each of the calls above.
+func (o *Observer) Read(now time.Time) (Status, time.Time) {
+	o.takeEvents(now)
+	if o.dirty && !o.exited {
+		if due := o.nextLook(now); now.Before(due) {
+			if o.status.State != "" {
+				return o.status, due
+			}
+			o.decide(now)
+			return o.status, due
+		}
+		o.look(now)
+	}
+	next := o.decide(now)
+	if o.dirty && !o.exited && (next.IsZero() || o.repaintEnd.Before(next)) {
+		next = o.repaintEnd
+	}
+	return o.status, next
+}
+
+func (o *Observer) nextLook(now time.Time) time.Time {
+	due := o.looked.Add(sampleTime)
+	if now.Before(due) || !o.screen.Modes().Sync {
+		return due
+	}
+	if o.syncSince.IsZero() {
+		o.syncSince = now
+	}
+	return o.syncSince.Add(syncTime)
+}
+
+func (o *Observer) look(now time.Time) {
+	o.dirty, o.looked, o.syncSince = false, now, time.Time{}
+	v, changed := o.reader.read(o.ladder.Up())
+	if now.Before(o.repaintEnd) {
+		// Until the agent redraws, the screen is the old one cut to the new
+		// size: what is missing from it has not gone.
+		o.dirty = true
+		if v.lacks(o.view) || v.menu != nil && o.view.menu != nil {
+			v = o.view
+		}
+	}
+	o.view = v
+	o.ladder.Saw(now, v.Sight, changed)
+}
+
+func (o *Observer) takeEvents(now time.Time) {
+	for _, e := range o.screen.TakeEvents() {
+		switch e.Kind {
+		case screen.Bell, screen.Notification:
+			o.ladder.Notified(now, e.Text)
+		case screen.Progress:
+			o.ladder.Progress(e.Text)
+		case screen.Mark:
+			o.ladder.Mark(e.Text)
+		case screen.Status:
+			o.ladder.Report(e.Text)
+		case screen.Reset:
+			o.ladder.Reset()
+		}
+	}
+}
+
+// ClearKeys returns what to press, repeatedly until Draft is false, to empty the input box.
+func (o *Observer) ClearKeys() string {
+	if o.reader.clear != "" {
+		return o.reader.clear
+	}
+	// Kill to the end of the line and to its start, then join it with its neighbours.
+	return "\x0b\x15\x7f"
+}
+
+// Status is what a session's screen says. All its text is inert.
+type Status struct {
+	State    signals.State
+	Reason   signals.Reason
+	Evidence string // the line or signal that decided
+
+	Text              string // the title or the last line; after an error, the error
+	Question, Subject string
+	Choices           []string
+
+	// Dialog is set while a menu shows, so that a reply must wait. It is a
+	// fingerprint of the question, subject and choices.
+	Dialog string
+
+	Draft bool // the input box holds unsent text
+	Boxed bool // the profile can see the input box, so Draft means something
+	Up    bool // it has finished starting and takes typed input
+	Turn  bool // a turn is in progress
+
+	StillSince time.Time // when the screen's text last changed
+}
+
+// Same reports whether a and b are equal but for StillSince and Evidence.
+func (a Status) Same(b Status) bool {
+	return a.State == b.State && a.Reason == b.Reason && a.Text == b.Text &&
+		a.Question == b.Question && a.Subject == b.Subject && slices.Equal(a.Choices, b.Choices) &&
+		a.Dialog == b.Dialog && a.Draft == b.Draft && a.Boxed == b.Boxed && a.Up == b.Up && a.Turn == b.Turn
+}
+
+// The most characters in each of a Status's texts.
+const (
+	maxText     = 200
+	maxQuestion = 300
+	maxSubject  = 2000
+)
+
+// decide brings o.status up to date and returns when it may next change by itself.
+func (o *Observer) decide(now time.Time) time.Time {
+	v, next := o.ladder.Decide(now)
+	s := Status{
+		State:      v.State,
+		Reason:     v.Reason,
+		Evidence:   signals.Inert(v.Evidence, maxText),
+		Text:       o.view.text,
+		Question:   signals.Inert(v.Question, maxQuestion),
+		Draft:      o.view.draft,
+		Boxed:      o.reader.InputBox != nil,
+		Up:         o.ladder.Up(),
+		Turn:       v.Turn,
+		StillSince: o.ladder.StillSince(),
+	}
+	if key := o.reader.resting(); key != "" {
+		s.Evidence += " (the " + key + " pattern is too slow, and is skipped for now)"
+	}
+	if v.Error != "" {
+		s.Text = signals.Inert(v.Error, maxText)
+	}
+	switch m := o.view.menu; {
+	case v.State != signals.NeedsInput:
+	case m != nil && (v.Menu || len(m.choices) > 0):
+		s.Question, s.Subject, s.Choices, s.Dialog = m.question, m.subject, m.labels(), m.fingerprint()
+	case v.Menu && v.Reason == o.status.Reason && v.Reason == signals.ReasonDialog:
+		// The dialog has just left, and the ladder is yet to trust that.
+		s.Question, s.Subject, s.Choices, s.Dialog = o.status.Question, o.status.Subject, o.status.Choices, o.status.Dialog
+	case v.Menu:
+		s.Dialog = (&menu{question: v.Evidence + v.Question}).fingerprint()
+	}
+	o.status = s
+	return next
+}

@@ -1,0 +1,226 @@
+package observe
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+
+	"roost/profile"
+	"roost/screen"
+	"roost/signals"
+)
+
+// A view is all that was read from one frame.
+type view struct {
+	signals.Sight
+	text         string
+	menu         *menu
+	boxed, draft bool // the input box shows; it holds text
+}
+
+// lacks reports whether something that old showed is missing from v.
+func (v view) lacks(old view) bool {
+	return old.Dialog != "" && v.Dialog == "" || old.Working != "" && v.Working == "" && v.Dialog == "" ||
+		old.Waiting != "" && v.Waiting == "" || old.Error != "" && v.Error == "" || old.boxed && !v.boxed && v.Dialog == ""
+}
+
+// A reader runs a profile's patterns over the screen.
+type reader struct {
+	profile.Patterns
+	screen      *screen.Screen
+	lastLines   int
+	clear, pick string
+
+	frame, spare frame
+	view         view // of frame
+	source       string
+
+	region, title, line profile.Text
+	titleBuffer         []byte
+	lineBuffer          []byte
+
+	// The screen at the last submission, cut at the start of the cursor's line.
+	above, sent string
+}
+
+// A frame is the screen's text and what else a view depends on.
+type frame struct {
+	text  []byte // without its trailing blank rows
+	title string
+	x, y  int
+	alt   bool
+}
+
+func newReader(s *screen.Screen, r profile.Reading) *reader {
+	patterns, _ := r.Compile() // settings are checked as they are loaded
+	return &reader{Patterns: patterns, screen: s, lastLines: r.LastLines, clear: r.Clear, pick: r.Pick}
+}
+
+func (r *reader) hasWorking() bool { return r.Working != nil || r.WorkingTitle != nil }
+
+func (r *reader) capture(buffer []byte) frame {
+	f := frame{title: r.screen.Title(), alt: r.screen.Modes().Alt}
+	f.text = bytes.TrimRight(r.screen.AppendText(buffer[:0]), "\n")
+	f.x, f.y, _ = r.screen.Cursor()
+	return f
+}
+
+// read returns the screen's view, and whether its text differs from the last one's.
+func (r *reader) read(up bool) (v view, changed bool) {
+	old, f := r.frame, r.capture(r.spare.text)
+	r.frame, r.spare = f, old
+	changed = f.alt != old.alt || !bytes.Equal(f.text, old.text)
+	// A menu's highlight may be no more than a colour.
+	if !changed && f.title == old.title && f.x == old.x && f.y == old.y && r.view.menu == nil {
+		return r.view, false
+	}
+	if f.title != old.title {
+		r.titleBuffer = append(r.titleBuffer[:0], f.title...)
+		r.title.Set(r.titleBuffer)
+	}
+	top := 0
+	if r.lastLines > 0 {
+		top = rowStart(f.text, bytes.Count(f.text, newline)+1-r.lastLines)
+	}
+	r.region.Set(f.text[top:])
+
+	v.text = r.rowText()
+	v.Working = findLine(r.Working, &r.region)
+	if v.Working == "" {
+		v.Working = findLine(r.WorkingTitle, &r.title)
+	}
+	r.readDialog(&v, top)
+	r.readPrompt(&v, top)
+	if v.Working == "" {
+		v.Error = findText(r.Error, &r.region)
+	}
+	v.Up = !up && findLine(r.Up, &r.region) != ""
+	r.view = v
+	return v, changed
+}
+
+func (r *reader) readDialog(v *view, top int) {
+	rowOf := func(m profile.Match) int { return bytes.Count(r.frame.text[:top+m.Start], newline) }
+	if m, ok := r.Dialog.Find(&r.region); ok {
+		v.Dialog = matchedLine(&r.region, m)
+		v.menu = r.readMenu(rowOf(m), v.Dialog)
+	} else if v.Dialog = findLine(r.DialogTitle, &r.title); v.Dialog != "" {
+		v.menu = r.readMenu(bytes.Count(r.frame.text, newline), withoutSpinner(v.Dialog))
+	} else if m, ok := r.Waiting.Find(&r.region); ok {
+		v.Waiting = matchedLine(&r.region, m)
+		// A numbered list with no highlight may be prose, and takes a typed answer.
+		if found := r.readMenu(rowOf(m), v.Waiting); found.highlighted > 0 {
+			v.menu = found
+			v.menu.question = signals.Inert(v.Waiting, maxQuestion)
+		}
+	}
+}
+
+func (r *reader) readPrompt(v *view, top int) {
+	if m, ok := r.InputBox.Find(&r.region); ok {
+		v.boxed = true
+		if text, ok := m.Group("text"); ok {
+			v.draft = r.isDraft(profile.Span{Start: top + text.Start, End: top + text.End})
+		}
+	}
+	switch {
+	case r.Prompt == nil:
+		if v.boxed {
+			v.Prompt = "the input box shows"
+		}
+	case r.hasWorking():
+		v.Prompt = findLine(r.Prompt, &r.region)
+	default:
+		v.Prompt = r.promptAtCursor()
+	}
+	if v.Prompt != "" && !r.hasWorking() {
+		above, _ := r.frame.cutAtCursor()
+		last := lastLine(above)
+		v.Answered = string(above) != r.above && (r.sent == "" || !strings.HasPrefix(string(last), r.sent))
+	}
+}
+
+// promptAtCursor looks for a prompt where a shell or a REPL leaves one, since
+// their earlier prompts stay on the screen.
+func (r *reader) promptAtCursor() string {
+	line := r.lineBuffer[:0]
+	for x := range r.frame.x {
+		line = append(line, r.screen.Cell(x, r.frame.y).Text...)
+	}
+	r.lineBuffer = line
+	for _, text := range [][]byte{line, lastLine(r.frame.text)} {
+		r.line.Set(text)
+		if found := findLine(r.Prompt, &r.line); found != "" && len(text) > 0 {
+			return found
+		}
+	}
+	return ""
+}
+
+// noteSubmission remembers the screen, to tell an answer from an echo later.
+func (r *reader) noteSubmission() {
+	above, line := r.capture(nil).cutAtCursor()
+	r.above, r.sent = string(above), string(line)
+	r.view.Answered = false
+}
+
+// cutAtCursor returns the text above the cursor's line, and that line.
+func (f frame) cutAtCursor() (above, line []byte) {
+	start := rowStart(f.text, f.y)
+	line, _, _ = bytes.Cut(f.text[start:], newline)
+	return bytes.TrimRight(f.text[:start], "\n"), line
+}
+
+// isDraft reports whether the input box's text is the user's. A placeholder or
+// a suggestion is faint, or coloured with the cursor still before it.
+func (r *reader) isDraft(span profile.Span) bool {
+	text := r.frame.text
+	first := bytes.IndexFunc(text[span.Start:span.End], func(c rune) bool { return unicode.IsGraphic(c) && !isFrame(c) })
+	if first < 0 {
+		return false
+	}
+	first += span.Start
+	y := bytes.Count(text[:first], newline)
+	x := r.column(y, first-rowStart(text, y))
+	cell := r.screen.Cell(x, y)
+	if cell.Inverse || cell.Filled {
+		cell = r.screen.Cell(x+1, y) // the first may be the agent's own cursor
+	}
+	return !cell.Faint && (!cell.Coloured || r.frame.y != y || r.frame.x > x)
+}
+
+// column returns the column of the byte at offset in row y's text.
+func (r *reader) column(y, offset int) int {
+	cols, _ := r.screen.Size()
+	x := 0
+	for ; x < cols-1 && (offset > 0 || r.screen.Cell(x, y).Text == ""); x++ {
+		offset -= len(r.screen.Cell(x, y).Text)
+	}
+	return x
+}
+
+// rowText returns the title, else the last line that is more than a rule.
+func (r *reader) rowText() string {
+	source := r.titleBuffer
+	if len(bytes.TrimSpace(source)) == 0 && !r.frame.alt {
+		text := r.frame.text
+		end := bytes.LastIndexFunc(text, func(c rune) bool { return !isFrame(c) })
+		source = lineAt(text, max(end, 0))
+	}
+	if string(source) == r.source {
+		return r.view.text
+	}
+	r.source = string(source)
+	return signals.Inert(withoutSpinner(r.source), maxText)
+}
+
+// resting returns the key of a pattern that is too slow to run, if any.
+func (r *reader) resting() string {
+	keys := [...]string{"working", "waiting", "dialog", "prompt", "error", "inputBox"}
+	for i, p := range [...]*profile.Pattern{r.Working, r.Waiting, r.Dialog, r.Prompt, r.Error, r.InputBox} {
+		if p.Resting() {
+			return keys[i]
+		}
+	}
+	return ""
+}
