@@ -31,7 +31,7 @@ type definition struct {
 // readProfile leaves out the whole profile for a bad value: half of one could run the wrong thing.
 // An unknown key or a bad env entry is left out alone.
 func (r *reader) readProfile(key string, e entry) {
-	if !r.report(key, checkName(e.key, "shell", "off", "none")) {
+	if !r.report(key, checkProfileName(e.key)) {
 		return
 	}
 	d := r.define(key, e)
@@ -73,17 +73,23 @@ func (r *reader) readEnv(key string, object entry) map[string]string {
 	env := map[string]string{}
 	r.each(key, object.value, func(key string, e entry) {
 		var value string
-		switch {
-		case e.key == "" || !madeOf(e.key, "_") || e.key[0] <= '9':
-			r.problem(key, "not the name of a variable")
-		case !r.report(key, decode(e.value, reflect.ValueOf(&value))):
-		case strings.Contains(value, "\x00"):
-			r.problem(key, "a value cannot hold NUL")
-		default:
+		if r.report(key, decode(e.value, reflect.ValueOf(&value))) && r.report(key, checkVariable(e.key, value)) {
 			env[e.key] = value
 		}
 	})
 	return env
+}
+
+func checkProfileName(name string) error { return checkName(name, "shell", "off", "none") }
+
+func checkVariable(name, value string) error {
+	if name == "" || !madeOf(name, "_") || name[0] <= '9' {
+		return errors.New("not the name of a variable")
+	}
+	if strings.Contains(value, "\x00") {
+		return errors.New("a value cannot hold NUL")
+	}
+	return nil
 }
 
 // fail leaves the profile out, if err is not nil.

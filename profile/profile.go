@@ -2,6 +2,7 @@
 package profile
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -184,8 +185,15 @@ func (m *MCP) UnmarshalJSON(data []byte) error {
 	var word string
 	if json.Unmarshal(data, &word) == nil && word == "none" {
 		*m = MCP{None: true}
-	} else if json.Unmarshal(data, (*mcpObject)(m)) != nil {
+	} else if unmarshalStrict(data, (*mcpObject)(m)) != nil {
 		return errors.New(`must be "none" or {args, file: {path, content}, isolationArgs}`)
 	}
 	return nil
+}
+
+// unmarshalStrict refuses unknown keys: a misspelt isolationArgs must not pass for none.
+func unmarshalStrict[T any](data []byte, target *T) error {
+	dec := json.NewDecoder(bytes.NewReader(data))
+	dec.DisallowUnknownFields()
+	return dec.Decode(target)
 }
