@@ -18,7 +18,10 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxFileSize = 1 << 20
+const (
+	maxFileSize = 1 << 20
+	maxNesting  = 200
+)
 
 // readText returns a file as UTF-8 with no byte order mark.
 func readText(path string) ([]byte, error) {
@@ -56,6 +59,18 @@ func withoutPath(err error) error {
 
 // parse turns a file's text into plain JSON, so that both formats share all that follows.
 func parse(path string, text []byte) (json.RawMessage, error) {
+	// Both parsers recurse without a limit. Brackets in strings count too, so the bound is loose.
+	depth := 0
+	for _, c := range text {
+		if c == '[' || c == '{' {
+			depth++
+		} else if c == ']' || c == '}' {
+			depth = max(depth-1, 0)
+		}
+		if depth > maxNesting {
+			return nil, fmt.Errorf("brackets are nested deeper than the limit of %d", maxNesting)
+		}
+	}
 	if filepath.Ext(path) == ".toml" {
 		return parseTOML(text)
 	}

@@ -36,11 +36,12 @@ func (r *reader) readProfile(key string, e entry) {
 	}
 	d := r.define(key, e)
 	if d.fault == nil {
-		err := d.own.Check()
-		if err == nil && len(d.own.Command) == 0 && (d.own.Extends == "" || slices.Contains(d.keys, "command")) {
-			err = errors.New(`needs a "command", or "extends" to inherit one`)
+		if err := d.own.Check(); err != nil {
+			inner, cause, _ := strings.Cut(err.Error(), ": ")
+			d.fail(r.settings, key+"."+inner, errors.New(cause))
+		} else if len(d.own.Command) == 0 && (d.own.Extends == "" || slices.Contains(d.keys, "command")) {
+			d.fail(r.settings, key, errors.New(`needs a "command", or "extends" to inherit one`))
 		}
-		d.fail(r.settings, key, err)
 	}
 	r.settings.layers[len(r.settings.layers)-1][e.key] = d
 }

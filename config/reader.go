@@ -22,6 +22,9 @@ const (
 		"leftArrowOpensAgents agentTools subagentPanel subagentAutoClose defaultToAgentsView subagentPanelRows " +
 		"agentViewSubagents"
 
+	// maxKeyDepth is more than any key of the schema has parents.
+	maxKeyDepth = 8
+
 	// maxProblems keeps a file full of nonsense from burying the screen.
 	maxProblems = 100
 )
@@ -46,6 +49,7 @@ func (r *reader) read(object json.RawMessage) error {
 	maps.Copy(r.topLevel, fieldsOf(&s.Env))
 	r.topLevel[profilesKey] = field{}
 	r.nameRepeats("", entries)
+	r.rescueDenyLists("", entries)
 
 	for _, e := range entries {
 		f, known := r.topLevel[e.key]
@@ -140,13 +144,28 @@ func (r *reader) nameRepeats(prefix string, entries []entry) {
 	}
 }
 
-// unknown names a key that fields lacks. A deny list that is misspelt, or that slid under
-// a TOML table's header, is still obeyed: leaving it out would hand its secrets to the agent.
+// rescueDenyLists obeys a deny list that is misspelt, or that slid under a TOML table's header:
+// leaving it out would hand its secrets to the agent.
+func (r *reader) rescueDenyLists(prefix string, entries []entry) {
+	for _, e := range entries {
+		if children, err := entriesOf(e.value); err == nil && strings.Count(prefix, ".") < maxKeyDepth {
+			r.rescueDenyLists(prefix+e.key+".", children)
+		} else if prefix+e.key != denyKey && r.rescued(e) {
+			r.problem(prefix+e.key, fmt.Sprintf("taken for the top-level key %q; write it so", denyKey))
+			_ = r.deny(e.value) // rescued has checked its type
+		}
+	}
+}
+
+func (r *reader) rescued(e entry) bool {
+	return r.project == nil && closest(e.key, []string{denyKey}) != "" && json.Unmarshal(e.value, new([]string)) == nil
+}
+
+// unknown names a key that fields lacks.
 func (r *reader) unknown(prefix string, e entry, fields map[string]field) {
 	_, misplaced := r.topLevel[e.key]
 	switch {
-	case closest(e.key, []string{denyKey}) != "" && (r.project == nil || r.project.Trusted) && r.deny(e.value) == nil:
-		r.problem(prefix+e.key, fmt.Sprintf("unknown key, taken for the top-level %q", denyKey))
+	case r.rescued(e):
 	case misplaced:
 		r.problem(prefix+e.key, "belongs at the top level of the file")
 	case len(r.settings.Problems) <= maxProblems:

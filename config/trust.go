@@ -71,7 +71,7 @@ func (p *Project) Gated() string {
 // show writes an object a key to a line, and any other value on one line.
 func show(b *strings.Builder, indent string, e entry) {
 	children, err := entriesOf(e.value)
-	if err != nil {
+	if err != nil || len(indent) > 2*maxKeyDepth {
 		fmt.Fprintf(b, "%s%s: %s\n", indent, inert(e.key), inert(oneLine(e.value)))
 		return
 	}

@@ -11,6 +11,8 @@ import (
 	"roost/signals"
 )
 
+const maxLine = 2000
+
 // Level says how much a finding matters.
 type Level string
 
@@ -79,9 +81,9 @@ func (r Report) Print(w io.Writer) {
 		}
 		fmt.Fprintln(w, section.Title)
 		for _, f := range section.Findings {
-			fmt.Fprintf(w, "  %-4s  %s\n", f.Level, signals.Inert(f.Text))
+			fmt.Fprintf(w, "  %-4s  %s\n", f.Level, signals.Inert(f.Text, maxLine))
 			if f.Fix != "" {
-				fmt.Fprintf(w, "        fix: %s\n", signals.Inert(f.Fix))
+				fmt.Fprintf(w, "        fix: %s\n", signals.Inert(f.Fix, maxLine))
 			}
 		}
 	}
