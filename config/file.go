@@ -62,9 +62,10 @@ func parse(path string, text []byte) (json.RawMessage, error) {
 	// Both parsers recurse without a limit. Brackets in strings count too, so the bound is loose.
 	depth := 0
 	for _, c := range text {
-		if c == '[' || c == '{' {
+		switch c {
+		case '[', '{':
 			depth++
-		} else if c == ']' || c == '}' {
+		case ']', '}':
 			depth = max(depth-1, 0)
 		}
 		if depth > maxNesting {
