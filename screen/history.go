@@ -9,6 +9,7 @@ import (
 
 const (
 	chunkSize  = 16 << 10
+	maxSpare   = 4
 	headerSize = 7 // the 16-bit width and lengths of text and runs, then wrapped
 	// History may take this much for each line of its limit, which bounds endless lines.
 	bytesPerLine = 512
@@ -21,6 +22,7 @@ const (
 type history struct {
 	limit  int
 	chunks []chunk
+	spare  [][]byte // the data of dropped chunks
 	tally
 	lastAt int  // where the newest row starts in the last chunk
 	open   bool // the newest row wraps
@@ -75,9 +77,13 @@ func (h *history) push(l *line) {
 
 // grow adds a chunk with room for size bytes, reusing one that has expired.
 func (h *history) grow(size int) {
-	var data []byte
 	for len(h.chunks) > 0 && (h.lines-h.chunks[0].lines > h.limit || (h.size-h.chunks[0].size)/bytesPerLine > h.limit) {
-		data = h.dropChunk()
+		h.dropChunk()
+	}
+	var data []byte
+	if n := len(h.spare); n > 0 {
+		data = h.spare[n-1]
+		h.spare = slices.Delete(h.spare, n-1, n)
 	}
 	if cap(data) < size {
 		data = make([]byte, 0, max(size, chunkSize))
@@ -85,12 +91,14 @@ func (h *history) grow(size int) {
 	h.chunks = append(h.chunks, chunk{data: data[:0]})
 }
 
-func (h *history) dropChunk() []byte {
+func (h *history) dropChunk() {
 	c := h.chunks[0]
 	h.chunks = slices.Delete(h.chunks, 0, 1)
 	h.tally = tally{h.rows - c.rows, h.lines - c.lines, h.size - c.size}
 	h.open = h.open && h.rows > 0
-	return c.data
+	if len(h.spare) < maxSpare {
+		h.spare = append(h.spare, c.data)
+	}
 }
 
 // trim drops the rows beyond the limit, and returns how many are left.

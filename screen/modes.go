@@ -131,20 +131,18 @@ func (s *Screen) setPrivateMode(mode uint16, on bool) bool {
 	return true
 }
 
-// showAlt switches screens. Nothing of the alternate one outlasts a switch.
+// showAlt switches screens. Of the alternate one, only the saved cursor outlasts a switch.
 func (s *Screen) showAlt(on bool) {
 	switch {
 	case on == s.onAlt():
 	case on:
-		if s.alt.rows == nil {
-			s.alt.setHeight(s.rows)
-		}
+		s.alt.setHeight(s.rows)
 		s.grid = &s.alt
 		s.eraseRows(0, s.rows)
 		s.cancelWrap()
 	default:
 		s.relay.send(appendKittyPop(nil, len(s.alt.kitty)))
-		s.grid, s.alt = &s.main, grid{}
+		s.grid, s.alt = &s.main, grid{saved: s.alt.saved}
 		s.cancelWrap()
 	}
 }

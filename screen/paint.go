@@ -23,6 +23,8 @@ func (s *Screen) Paint(history int) []byte {
 		dst = s.appendSaved(dst, s.main.saved, "\x1b[?1049h")
 		dst = s.appendRows(append(dst, "\x1b[H\x1b[2J"...), s.linesFrom(&s.alt, 0))
 		dst = s.alt.appendKitty(dst)
+	} else if s.alt.saved != (cursor{}) {
+		dst = append(s.appendSaved(append(dst, "\x1b[?47h"...), s.alt.saved, "\x1b7"), "\x1b[?47l"...)
 	}
 	dst = s.appendSaved(dst, s.grid.saved, "\x1b7")
 	if s.bottom-s.top < s.rows {

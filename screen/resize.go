@@ -16,7 +16,6 @@ func (s *Screen) Resize(cols, rows int) {
 		s.cropAlt(cols, rows)
 	} else {
 		s.reflow(cols, rows, &s.cursor)
-		s.alt = grid{}
 	}
 	s.cols, s.rows, s.top, s.bottom = cols, rows, 0, rows
 	for _, c := range []*cursor{&s.main.saved, &s.alt.saved} {
