@@ -97,6 +97,13 @@ func BenchmarkPaint(b *testing.B) {
 	b.ReportMetric(float64(s.history.size), "history-bytes")
 }
 
+func BenchmarkNew(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		New(120, 36, 10000)
+	}
+}
+
 func BenchmarkSpinnerFrame(b *testing.B) {
 	s := full("overwrite")
 	frame := []byte("\x1b[20;3H\x1b[38;5;174m✻ Thinking…\x1b[0m")

@@ -68,8 +68,9 @@ func (s *Screen) escapeDispatch(seq []byte) bool {
 // fullReset is RIS. A real one would wipe the user's scrollback and modes, so
 // the terminal gets only what undoes the program's own changes.
 func (s *Screen) fullReset() {
-	undo := s.appendUndo(nil)
+	undo, altSaved := s.appendUndo(nil), s.alt.saved
 	s.reset()
+	s.alt.saved = altSaved // the terminal keeps it
 	s.relay.send(s.window.appendTitle(append(undo, "\x1b[H\x1b[2J\x1b7"...), ""))
 	s.report(Reset, "")
 }

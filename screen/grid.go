@@ -22,11 +22,12 @@ func (g *grid) setHeight(n int) {
 // rotateUp moves row top to the end of rows top to bottom-1, and returns it.
 func (g *grid) rotateUp(top, bottom int) *row {
 	r, n := g.rows[top], len(g.rows)
-	if bottom-top < n {
+	switch {
+	case bottom-top < n:
 		copy(g.rows[top:], g.rows[top+1:bottom])
-	} else if cap(g.rows) > n {
+	case cap(g.rows) > n:
 		g.rows = g.rows[1 : n+1]
-	} else {
+	default:
 		copy(g.store, g.rows[1:])
 		g.rows = g.store[:n]
 	}

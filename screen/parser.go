@@ -116,6 +116,10 @@ func (s *Screen) feed(p []byte) {
 			i++
 			continue
 		case b == esc && i+2 < len(p) && p[i+1] == '[':
+			if n := s.cursor.pen.applyCommon(p[i+2:]); n > 0 {
+				i += 2 + n
+				continue
+			}
 			c := &s.parser.csi
 			n := c.parse(p[i+2:])
 			if n == 0 {

@@ -21,7 +21,8 @@ var (
 		"\r", "\n", "\r\n", "\r\n", "\b", "\t", "\a", "\x0e", "\x0f", "\x18", "\x1b", "\x1b[", "\x1b7", "\x1b8", "\x1bD", "\x1bE", "\x1bM",
 		"\x1bH", "\x1bc", "\x1b(0", "\x1b(B", "\x1b)0", "\x1b*A", "\x1bn", "\x1b=", "\x1b#8", "\x1b[!p", "\x1b[4h", "\x1b[4l", "\x1b[20h",
 		"\x1b[m", "\x1b[0m", "\x1b[1;31m", "\x1b[44m", "\x1b[49m", "\x1b[38;2;1;22;233m", "\x1b[48;2;255;0;300m", "\x1b[38;2;1;2;3;4m",
-		"\x1b[38:2::9:8:7;4:3m", "\x1b[58;5;200;7m", "\x1b[38;5;17m", "\x1b[38;5m", "\x1b[38;2;;;m", "\x1b[39m", "\x1b[22;92m", "\x1b[3\n1m",
+		"\x1b[38:2::9:8:7;4:3m", "\x1b[58;5;200;7m", "\x1b[38;5;17m", "\x1b[38;5m", "\x1b[38;2;0001;2;3m", "\x1b[48;2;1:2;3m", "\x1b[38;2;999;99;9m", "\x1b[38;2;1;2m",
+		"\x1b[38;2;;;m", "\x1b[39m", "\x1b[22;92m", "\x1b[3\n1m",
 		"\x1b]8;;http://a\a", "\x1b]8;id=1;http://b\x1b\\", "\x1b]8;;\a", "\x1b]0;title\a", "\x1b]2;", "\x1b[22t", "\x1b[23t",
 		"\x1b]11;?\a", "\x1b]11;#123456\a", "\x1b]111\a", "\x1b]4;1;red;2;?\a", "\x1b]9;4;1;5\a", "\x1b]9;4;0\a", "\x1b]7501;?\a",
 		"\x1bP$qm\x1b\\", "\x1b_Ga=q\x1b\\", "\x1b[6n", "\x1b[c", "\x1b[?u", "\x1b[>5u", "\x1b[<u", "\x1b[<9u", "\x1b[=3;2u", "\x1b[>4;2m", "\x1b[3 q",
@@ -127,7 +128,7 @@ func TestUndoRestoresTheUsersModes(t *testing.T) {
 			c := user.cursor
 			c.x, c.y = 0, 0
 			tabs := user.appendTabs(nil, user.isTab)
-			return fmt.Sprint(user.modes, user.onAlt(), user.top, user.bottom, c, user.main.kitty, user.window.titles,
+			return fmt.Sprint(user.modes, user.onAlt(), user.top, user.bottom, c, string(user.main.appendKitty(nil)), user.window.titles,
 				user.window.settings, user.window.progress, string(tabs) == string(user.appendTabs(nil, New(2, 1, 0).isTab)))
 		}
 		want := modes()

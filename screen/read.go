@@ -23,7 +23,8 @@ func (s *Screen) Wrapped(y int) bool { return y >= 0 && y < s.rows && s.grid.row
 type Cell struct {
 	Text                                    string // " " if blank; "" in the right half of a wide character
 	Bold, Faint, Italic, Underline, Inverse bool
-	Coloured, Filled                        bool // its foreground, its background is not the default
+	Coloured, Filled                        bool   // its foreground, its background is not the default
+	Background                              uint32 // equal for equal backgrounds; 0 is the default
 }
 
 // Cell returns the cell at column x of row y, or the zero Cell off the screen.
@@ -39,6 +40,7 @@ func (s *Screen) Cell(x, y int) Cell {
 	return Cell{
 		Text: string(text), Bold: st.flags&bold != 0, Faint: st.flags&faint != 0, Italic: st.flags&italic != 0,
 		Underline: st.flags&underlineMask != 0, Inverse: st.flags&inverse != 0, Coloured: st.fg != 0, Filled: st.bg != 0,
+		Background: uint32(st.bg),
 	}
 }
 

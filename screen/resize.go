@@ -90,10 +90,10 @@ func (s *Screen) logShift(old point, top int) {
 			back = l.appendPlain(back)
 		} else if y < top {
 			s.scrolled.add(&l)
-		} else {
+		}
+		if y++; y > old.y && y >= top {
 			break
 		}
-		y++
 	}
 	s.scrolled.repeat = append(back, s.scrolled.repeat...)
 }

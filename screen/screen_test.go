@@ -61,6 +61,9 @@ func TestReading(t *testing.T) {
 	equal(t, "all", string(s.AppendAll(nil, false)), "old\nredredred\n日\n")
 	equal(t, "cells", []Cell{s.Cell(0, 0), s.Cell(0, 1), s.Cell(1, 1), s.Cell(5, 1), s.Cell(6, 1)},
 		[]Cell{{Text: "r", Coloured: true}, {Text: "日", Faint: true}, {Faint: true}, {Text: " "}, {}})
+	row := fed(6, 1, "\x1b[41ma\x1b[1mb\x1b[42mc")
+	a, b, c := row.Cell(0, 0).Background, row.Cell(1, 0).Background, row.Cell(2, 0).Background
+	equal(t, "backgrounds", []bool{a == 0, a == b, b == c}, []bool{false, true, false})
 	s.feed([]byte("\x1b[?1049;1;1002;1004;2004;2026h\x1b[>5u\x1b[>4;2m"))
 	equal(t, "modes", s.Modes(), Modes{true, true, true, true, true, true, 5, 2})
 }

@@ -143,7 +143,7 @@ func dumpScreen(s *Screen) string {
 			dumpLine(&b, s, l)
 		}
 		dumpCursor(g.saved)
-		fmt.Fprintln(&b, g.kitty)
+		fmt.Fprintf(&b, "%d\n", g.kitty)
 	}
 	dumpCursor(s.cursor)
 	for x := 1; x < s.cols; x++ {

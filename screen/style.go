@@ -1,6 +1,10 @@
 package screen
 
-import "strconv"
+import (
+	"encoding/binary"
+	"math/bits"
+	"strconv"
+)
 
 // colour is 0 for the default, else a kind and a palette index or RGB value.
 type colour uint32
@@ -208,4 +212,45 @@ func appendCSI(dst []byte, prefix string, n int, suffix string) []byte {
 // appendOSC appends an OSC. It ends in BEL, which more terminals know than ST.
 func appendOSC(dst []byte, head, text string) []byte {
 	return append(append(append(append(dst, "\x1b]"...), head...), text...), bel)
+}
+
+// applyCommon applies a reset or a lone RGB colour, the bulk of all SGR, without
+// the general parser. p follows CSI. It returns the sequence's length, or 0 for any other.
+func (st *style) applyCommon(p []byte) int {
+	if len(p) < len("38;2;255;255;255m") {
+		return 0
+	}
+	head := binary.LittleEndian.Uint64(p)
+	if uint16(head) == '0'|'m'<<8 {
+		*st = style{flags: st.flags &^ attributeMask}
+		return 2
+	}
+	if uint32(head>>8) != '8'|';'<<8|'2'<<16|';'<<24 || p[0] != '3' && p[0] != '4' {
+		return 0
+	}
+	red, i := shortNumber(p, 5, ';')
+	green, i := shortNumber(p, i, ';')
+	blue, i := shortNumber(p, i, 'm')
+	if i == 0 {
+		return 0
+	}
+	if col := rgbColour | red<<16 | green<<8 | blue; p[0] == '3' {
+		st.fg = col
+	} else {
+		st.bg = col
+	}
+	return i
+}
+
+// shortNumber reads up to three digits and then end at p[i:], and returns their low
+// byte and the next index. That is 0 if they are not there, or if i is 0. No
+// branch depends on the number of digits, which a processor cannot predict.
+func shortNumber(p []byte, i int, end byte) (colour, int) {
+	v := binary.LittleEndian.Uint32(p[i:]) ^ 0x30303030
+	width := bits.TrailingZeros32((v|(v+0x76767676))&0x80808080) &^ 7 // of the digits, in bits
+	if i == 0 || width == 32 || byte(v>>(width&31)) != end^0x30 {
+		return 0, 0
+	}
+	v = uint32(uint64(v) << ((32 - width) & 63))
+	return colour(v>>8&15*100+v>>16&15*10+v>>24) & 255, i + width/8 + 1
 }
