@@ -22,7 +22,7 @@ const (
 
 	// Slow matches that add up to slowBudget with no quick one between rest
 	// their pattern for restFactor times as long as they took.
-	slowMatch  = 2 * time.Millisecond
+	slowMatch  = 5 * time.Millisecond
 	slowBudget = 500 * time.Millisecond
 	restFactor = 200
 )

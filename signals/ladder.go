@@ -10,7 +10,7 @@ const (
 	// screen, and how long an agent gets to show that it is up.
 	patience = 10
 	// steadyTime outlasts the gap between two parts of one repaint.
-	steadyTime = 100 * time.Millisecond
+	steadyTime = 60 * time.Millisecond
 	// resumeTime outlasts the gap between a dialog's answer and the work going on.
 	resumeTime = 400 * time.Millisecond
 )

@@ -12,12 +12,12 @@ import (
 
 const (
 	pointers = "❯›>●▶▸►→➜➤◉"
+	// pointerWidth is the room that a pointer and its space take before a choice.
+	pointerWidth = 2
 	// reach is how many rows may lie between a menu's choices and a matched line below them.
 	reach = 6
-	// sideGap is the run of spaces that parts a dialog's text from a side panel's.
-	sideGap = "      "
-	// maxIndent is as far right as a dialog's own text starts.
-	maxIndent = 100
+	// hintGap parts a choice or a question from a hint to its right.
+	hintGap = "      "
 )
 
 // A row is one line of the screen without its frame.
@@ -32,13 +32,11 @@ func (r *reader) rows() []row {
 	cols, _ := r.screen.Size()
 	var rows []row
 	for line := range strings.SplitSeq(string(r.frame.text), "\n") {
+		line = withoutPanel(line)
 		body := strings.TrimLeftFunc(line, isFrame)
 		w := row{indent: utf8.RuneCountInString(line[:len(line)-len(body)]), text: strings.TrimRightFunc(body, isFrame)}
 		w.rule = w.text == "" && strings.ContainsAny(line, "─━═╌┄")
 		w.room = cols - w.indent - utf8.RuneCountInString(w.text)
-		if w.indent > maxIndent {
-			w.text = ""
-		}
 		rows = append(rows, w)
 	}
 	return rows
@@ -52,13 +50,14 @@ func (r *reader) readMenu(y int, fallback string) *menu {
 	if m == nil {
 		m = readList(rows, y)
 	}
-	end := y + 1
+	heading := rows[:y+1]
 	if len(m.choices) > 0 {
-		end = m.choices[0].y
+		rows = rows[:m.choices[0].y]
+		heading = rows
 		r.findHighlight(m)
 	}
-	question, subject := readHeading(rows[:end])
-	body := plainText(rows[:end])
+	question, subject := readHeading(heading)
+	body := plainText(rows)
 	if text := findText(r.Question, body); text != "" {
 		question = text
 	}
@@ -134,7 +133,7 @@ func readItem(w row, y int) item {
 		}
 	}
 	it.labelX = column()
-	it.label, _, _ = strings.Cut(text, sideGap)
+	it.label, _, _ = strings.Cut(text, hintGap)
 	return it
 }
 
@@ -168,7 +167,7 @@ func numberedItems(rows []row, last item) []item {
 		it := readItem(rows[y], y)
 		if it.number == items[0].number-1 && it.x < items[0].labelX {
 			items = slices.Insert(items, 0, it)
-		} else if rows[y].text != "" && rows[y].indent < items[0].x {
+		} else if rows[y].text != "" && rows[y].indent < items[0].x-pointerWidth {
 			return nil
 		}
 	}
@@ -200,9 +199,11 @@ func alignedItems(rows []row, marked item) []item {
 // could have started on the one before it is a description instead.
 func continuation(rows []row, it item) (rest string) {
 	const padding = 5 // what frames and margins take at the right
-	for y := it.y + 1; it.number > 0 && y < len(rows) && rows[y].indent >= it.labelX; y++ {
+	for y := it.y + 1; it.number > 0 && y < len(rows) && rows[y].text != ""; y++ {
 		word, _, _ := strings.Cut(rows[y].text, " ")
-		if word == "" || rows[y-1].room > utf8.RuneCountInString(word)+padding || readItem(rows[y], y).number == it.number+1 {
+		// Copilot wraps to under the number, where Codex starts its footer.
+		aligned := rows[y].indent == it.labelX || rows[y].indent == it.x && !isCapital(word[0])
+		if !aligned || rows[y-1].room > utf8.RuneCountInString(word)+padding || readItem(rows[y], y).number == it.number+1 {
 			break
 		}
 		rest += " " + rows[y].text
@@ -237,7 +238,7 @@ func readHeading(rows []row) (question, subject string) {
 	var paragraphs []string // the nearest first
 	fresh := true
 	for _, w := range slices.Backward(rows) {
-		text, _, _ := strings.Cut(w.text, sideGap)
+		text, _, _ := strings.Cut(w.text, hintGap)
 		switch {
 		case text == "":
 		case fresh:
@@ -245,8 +246,7 @@ func readHeading(rows []row) (question, subject string) {
 		default:
 			paragraphs[len(paragraphs)-1] = text + " " + paragraphs[len(paragraphs)-1]
 		}
-		// A row with room to spare did not wrap onto the next, but where a
-		// question starts is best told by its capital.
+		// Agents leave no blank line above a question, so its capital marks its start.
 		fresh = text == "" || startsQuestion(paragraphs[len(paragraphs)-1])
 	}
 	paragraphs = paragraphs[:min(len(paragraphs), farthest)]
@@ -267,6 +267,6 @@ func readHeading(rows []row) (question, subject string) {
 	return "", ""
 }
 
-func startsQuestion(text string) bool {
-	return 'A' <= text[0] && text[0] <= 'Z' && strings.HasSuffix(text, "?")
-}
+func startsQuestion(text string) bool { return isCapital(text[0]) && strings.HasSuffix(text, "?") }
+
+func isCapital(c byte) bool { return 'A' <= c && c <= 'Z' }

@@ -89,8 +89,11 @@ func (r *reader) read(up bool) (v view, changed bool) {
 	if v.Working == "" {
 		v.Working = findLine(r.WorkingTitle, &r.title)
 	}
-	r.readDialog(&v, top)
 	r.readPrompt(&v, top)
+	r.readDialog(&v, top)
+	if v.Dialog != "" {
+		v.boxed, v.draft = false, false // Codex's menus look like its input box
+	}
 	if v.Working == "" {
 		v.Error = findText(r.Error, &r.region)
 	}
@@ -104,8 +107,11 @@ func (r *reader) readDialog(v *view, top int) {
 	if m, ok := r.Dialog.Find(&r.region); ok {
 		v.Dialog = matchedLine(&r.region, m)
 		v.menu = r.readMenu(rowOf(m), v.Dialog)
-	} else if v.Dialog = findLine(r.DialogTitle, &r.title); v.Dialog != "" {
-		v.menu = r.readMenu(bytes.Count(r.frame.text, newline), withoutSpinner(v.Dialog))
+	} else if title := findLine(r.DialogTitle, &r.title); title != "" && !v.boxed { // titles change late
+		v.Dialog = title
+		if v.menu = r.readMenu(bytes.Count(r.frame.text, newline), ""); v.menu.highlighted == 0 {
+			v.menu = &menu{question: signals.Inert(withoutSpinner(title), maxQuestion)}
+		}
 	} else if m, ok := r.Waiting.Find(&r.region); ok {
 		v.Waiting = matchedLine(&r.region, m)
 		// A numbered list with no highlight may be prose, and takes a typed answer.
@@ -174,12 +180,18 @@ func (f frame) cutAtCursor() (above, line []byte) {
 // isDraft reports whether the input box's text is the user's. A placeholder or
 // a suggestion is faint, or coloured with the cursor still before it.
 func (r *reader) isDraft(span profile.Span) bool {
-	text := r.frame.text
-	first := bytes.IndexFunc(text[span.Start:span.End], func(c rune) bool { return unicode.IsGraphic(c) && !isFrame(c) })
-	if first < 0 {
+	text, first := r.frame.text, span.Start
+	for line := range bytes.Lines(text[span.Start:span.End]) {
+		own := withoutPanel(string(line))
+		if i := strings.IndexFunc(own, func(c rune) bool { return unicode.IsGraphic(c) && !isFrame(c) }); i >= 0 {
+			first += i
+			break
+		}
+		first += len(line)
+	}
+	if first == span.End {
 		return false
 	}
-	first += span.Start
 	y := bytes.Count(text[:first], newline)
 	x := r.column(y, first-rowStart(text, y))
 	cell := r.screen.Cell(x, y)

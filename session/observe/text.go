@@ -60,9 +60,18 @@ func findText(p *profile.Pattern, t *profile.Text) string {
 	}
 	var lines []string
 	for line := range strings.Lines(string(t.Bytes()[span.Start:span.End])) {
-		lines = append(lines, strings.TrimFunc(line, isFrame))
+		lines = append(lines, strings.TrimFunc(withoutPanel(line), isFrame))
 	}
 	return strings.TrimSpace(strings.Join(lines, " "))
+}
+
+// panelGap parts a line's own text from that of a side panel, such as opencode's.
+const panelGap = "                                        "
+
+func withoutPanel(line string) string {
+	indent := len(line) - len(strings.TrimLeft(line, " "))
+	own, _, _ := strings.Cut(line[indent:], panelGap)
+	return line[:indent+len(own)]
 }
 
 // isFrame reports whether c is space, or of the box-drawing and block
