@@ -9,6 +9,9 @@ const (
 	// patience, times Settle, is how long a working match lasts on a still
 	// screen, and how long an agent gets to show that it is up.
 	patience = 10
+	// upTime is how long after the up pattern matches a start-up dialog may
+	// still come: Gemini draws its input box, then asks for trust.
+	upTime = 500 * time.Millisecond
 	// steadyTime outlasts the gap between two parts of one repaint.
 	steadyTime = 60 * time.Millisecond
 	// resumeTime outlasts the gap between a dialog's answer and the work going on.
@@ -59,23 +62,33 @@ func (l *Ladder) followStart(m *moment) {
 	s := l.sight
 	r, reported := l.records.decisive()
 	if s.Dialog != "" || r.state == reportBlocked {
+		l.upSince = time.Time{}
 		return
 	}
+	if s.Up && l.upSince.IsZero() {
+		l.upSince = m.now
+	}
 	if !l.up {
-		signalled := s.Up || !l.rules.HasUp && (reported || l.command || s.Prompt != "" || s.Working != "" || s.Waiting != "")
+		shown := reported || l.command || s.Prompt != "" || s.Working != "" || s.Waiting != ""
 		// An agent known to draw a prompt is not up while it has drawn nothing.
 		mayBeQuiet := !l.rules.HasUp && (l.drawn || !l.rules.HasPrompt)
 		switch {
-		case signalled:
-			l.up, l.awaitFrom = true, m.now
-			l.awaiting = l.awaiting && (!reported || r.state == reportIdle)
+		case reported && r.state != reportIdle:
+			l.awaiting = false
+		case shown && !l.rules.HasUp, !l.upSince.IsZero() && !m.within(l.upSince, upTime):
+			l.awaitFrom = m.now
+			l.awaiting = l.awaiting && !l.workedEarly
 		case mayBeQuiet && !m.within(l.moved, l.rules.Settle), !m.within(l.cleared, patience*l.rules.Settle):
-			l.up, l.awaiting = true, false
+			l.awaiting = false
 		default:
+			l.workedEarly = l.workedEarly || s.Up && s.Working != "" && !reported
 			return
 		}
+		l.up = true
 	}
-	if l.awaiting && (s.Working != "" && l.changed.After(l.input) || !m.within(l.awaitFrom, l.rules.Settle)) {
+	// An agent that reports shows its turn that way: its spinner may be that of its start.
+	seen := !reported && s.Working != "" && l.changed.After(l.input)
+	if l.awaiting && (seen || !m.within(l.awaitFrom, l.rules.Settle)) {
 		l.awaiting = false
 	}
 }
@@ -118,7 +131,7 @@ func (l *Ladder) climb(m *moment) Verdict {
 	if l.command {
 		return Verdict{State: Working, Reason: ReasonCommand, Evidence: "OSC 133 C"}
 	}
-	prompted := s.Prompt != "" && l.up && !l.awaiting
+	prompted := s.Prompt != "" && (l.up || s.Up) && !l.awaiting
 	if !prompted && l.heeds(ReasonMoving) {
 		if m.within(l.moved, settle) {
 			return Verdict{State: Working, Reason: ReasonMoving, Evidence: "the screen changed"}

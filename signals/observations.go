@@ -48,13 +48,15 @@ type Ladder struct {
 	resized     time.Time
 	cleared     time.Time // the start, or the end of the last dialog
 
-	up        bool
-	drawn     bool
-	submitted bool      // since this process started
-	awaiting  bool      // a submission's turn is yet to be seen
-	awaitFrom time.Time // when that wait began
-	stirred   bool      // the screen last moved for no reason of the user's
-	answered  string    // the waiting line that the last submission replied to
+	up          bool
+	upSince     time.Time // when the up pattern first matched
+	workedEarly bool      // a turn was seen between then and up
+	drawn       bool
+	submitted   bool      // since this process started
+	awaiting    bool      // a submission's turn is yet to be seen
+	awaitFrom   time.Time // when that wait began
+	stirred     bool      // the screen last moved for no reason of the user's
+	answered    string    // the waiting line that the last submission replied to
 
 	records    records
 	reported   bool // a real report has come, so progress no longer stands for one

@@ -217,7 +217,7 @@ func (r *reader) findHighlight(m *menu) {
 	pointed := func(c choice) bool { return c.mark }
 	shaded := func(c choice) bool {
 		own, before := r.screen.Cell(c.x, c.y), r.screen.Cell(max(c.x-2, 0), c.y)
-		return own.Inverse || own.Filled != before.Filled
+		return own.Inverse || own.Background != before.Background
 	}
 	for _, stands := range []func(choice) bool{pointed, shaded} {
 		if i := slices.IndexFunc(m.choices, stands); i >= 0 && !slices.ContainsFunc(m.choices[i+1:], stands) {

@@ -3,7 +3,6 @@ package observe
 import (
 	"bytes"
 	"strings"
-	"unicode"
 
 	"roost/profile"
 	"roost/screen"
@@ -183,7 +182,7 @@ func (r *reader) isDraft(span profile.Span) bool {
 	text, first := r.frame.text, span.Start
 	for line := range bytes.Lines(text[span.Start:span.End]) {
 		own := withoutPanel(string(line))
-		if i := strings.IndexFunc(own, func(c rune) bool { return unicode.IsGraphic(c) && !isFrame(c) }); i >= 0 {
+		if i := strings.IndexFunc(own, isText); i >= 0 {
 			first += i
 			break
 		}
@@ -216,7 +215,7 @@ func (r *reader) rowText() string {
 	source := r.titleBuffer
 	if len(bytes.TrimSpace(source)) == 0 && !r.frame.alt {
 		text := r.frame.text
-		end := bytes.LastIndexFunc(text, func(c rune) bool { return !isFrame(c) })
+		end := bytes.LastIndexFunc(text, isText)
 		source = lineAt(text, max(end, 0))
 	}
 	if string(source) == r.source {

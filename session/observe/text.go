@@ -31,9 +31,9 @@ func lineAt(text []byte, i int) []byte {
 
 func lastLine(text []byte) []byte { return lineAt(text, len(text)) }
 
-// matchedLine returns the first line of m that is not blank. It is never empty.
+// matchedLine returns the first line of m that has text. It is never empty.
 func matchedLine(t *profile.Text, m profile.Match) string {
-	start := m.Start + max(0, bytes.IndexFunc(t.Bytes()[m.Start:m.End], func(c rune) bool { return !unicode.IsSpace(c) }))
+	start := m.Start + max(0, bytes.IndexFunc(t.Bytes()[m.Start:m.End], isText))
 	if line := bytes.TrimFunc(lineAt(t.Bytes(), start), isFrame); len(line) > 0 {
 		return string(line)
 	}
@@ -77,6 +77,8 @@ func withoutPanel(line string) string {
 // isFrame reports whether c is space, or of the box-drawing and block
 // characters that frames, rules and scroll bars are made of.
 func isFrame(c rune) bool { return '─' <= c && c <= '▟' || unicode.IsSpace(c) }
+
+func isText(c rune) bool { return unicode.IsGraphic(c) && !isFrame(c) }
 
 // isSpinner reports whether c is of the symbols that spinners and status marks are made of.
 func isSpinner(c rune) bool {
