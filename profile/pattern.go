@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
+	"github.com/dlclark/regexp2/v2/syntax"
 )
 
 const (
@@ -48,17 +49,47 @@ func CompilePattern(source string) (*Pattern, error) {
 	if utf8.RuneCountInString(source) > maxPatternLength {
 		return nil, fmt.Errorf("the pattern is longer than %d characters", maxPatternLength)
 	}
-	re, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.IgnoreCase|regexp2.Multiline)
+	// Parsed with case kept, since ignoring it turns every letter into a set.
+	tree, err := syntax.Parse(source, syntax.ParseOptions{RegexOptions: syntax.ECMAScript | syntax.Multiline})
+	if err != nil {
+		return nil, err
+	}
+	re, err := regexp2.Compile(spareFolding(source), regexp2.ECMAScript|regexp2.IgnoreCase|regexp2.Multiline)
 	if err != nil {
 		return nil, err
 	}
 	slowClock()
 	re.MatchTimeout = matchLimit
-	p := &Pattern{re: re, needs: needsOf(source)}
+	p := &Pattern{re: re, needs: needOf(tree.Root)}
 	if !strings.ContainsAny(source, `\^$.*+?()[]{}`) && !strings.ContainsFunc(source, foldsBeyondASCII) {
 		p.words = bytes.Split(appendLower(nil, []byte(source)), []byte("|"))
 	}
 	return p, nil
+}
+
+// spareFolding turns case off around ".", \S, \W and \D, which hold both cases
+// already. regexp2 would fold their million members, at over 10 ms for each.
+func spareFolding(source string) string {
+	var b strings.Builder
+	inClass := false
+	for source != "" {
+		n := 1
+		if source[0] == '\\' {
+			n = min(2, len(source))
+		}
+		token := source[:n]
+		source = source[n:]
+		switch token {
+		case "[", "]":
+			inClass = token == "["
+		case ".", `\S`, `\W`, `\D`:
+			if !inClass {
+				token = "(?-i:" + token + ")"
+			}
+		}
+		b.WriteString(token)
+	}
+	return b.String()
 }
 
 // Text is what patterns search. It keeps the forms that they need, so that
@@ -95,10 +126,11 @@ func (t *Text) decoded() []rune {
 // A Span is a range of bytes in a Text.
 type Span struct{ Start, End int }
 
-// A Match is where a pattern matched.
+// A Match is where a pattern matched. It holds until its Text is set anew.
 type Match struct {
 	Span
 	groups *regexp2.Match
+	runes  []rune
 }
 
 // Group returns the span of a named group, if it took part in the match.
@@ -110,8 +142,7 @@ func (m Match) Group(name string) (Span, bool) {
 	if g == nil || len(g.Captures) == 0 {
 		return Span{}, false
 	}
-	start, length := g.ByteRange()
-	return Span{start, start + length}, true
+	return spanOf(&g.Capture, m.runes), true
 }
 
 // Find returns the first match in t, which must be valid UTF-8.
@@ -147,8 +178,13 @@ func (p *Pattern) search(t *Text) (Match, bool) {
 	if m == nil {
 		return Match{}, false
 	}
-	from := encodedLength(t.runes[:m.RuneIndex])
-	return Match{Span{from, from + encodedLength(m.Runes())}, m}, true
+	return Match{spanOf(&m.Capture, t.runes), m, t.runes}, true
+}
+
+// spanOf is c.ByteRange without that method's table of every offset.
+func spanOf(c *regexp2.Capture, runes []rune) Span {
+	start := encodedLength(runes[:c.RuneIndex])
+	return Span{start, start + encodedLength(c.Runes())}
 }
 
 func encodedLength(runes []rune) (n int) {

@@ -11,6 +11,9 @@ import (
 	"github.com/dlclark/regexp2/v2/syntax"
 )
 
+// maxSetNeeds is the largest character class whose members are looked for one by one.
+const maxSetNeeds = 6
+
 // A need is text without which a pattern cannot match. Looking for it costs a
 // small part of what running the pattern does. The zero need is always met.
 type need struct {
@@ -33,15 +36,6 @@ func (n *need) metBy(lower []byte) bool {
 	return n.oneOf == nil && bytes.Contains(lower, n.literal)
 }
 
-func needsOf(source string) need {
-	// Parsed with case kept, since ignoring it turns every letter into a set.
-	tree, err := syntax.Parse(source, syntax.ParseOptions{RegexOptions: syntax.ECMAScript | syntax.Multiline})
-	if err != nil {
-		return need{}
-	}
-	return needOf(tree.Root)
-}
-
 func needOf(node *syntax.RegexNode) need {
 	children := make([]need, len(node.Children))
 	for i, child := range node.Children {
@@ -52,6 +46,15 @@ func needOf(node *syntax.RegexNode) need {
 		return needText(string(node.Ch))
 	case syntax.NtMulti:
 		return needText(string(node.Str))
+	case syntax.NtSet:
+		if !node.Set.IsNegated() {
+			for _, r := range node.Set.GetSetChars(maxSetNeeds) {
+				children = append(children, needText(string(r)))
+			}
+		}
+		if len(children) > 0 {
+			return need{oneOf: children}
+		}
 	case syntax.NtAlternate:
 		return need{oneOf: children}
 	case syntax.NtConcatenate, syntax.NtCapture, syntax.NtGroup, syntax.NtAtomic, syntax.NtPosLook:
