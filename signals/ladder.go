@@ -14,7 +14,7 @@ const (
 	upTime = 500 * time.Millisecond
 	// steadyTime outlasts the gap between two parts of one repaint.
 	steadyTime = 60 * time.Millisecond
-	// resumeTime outlasts the gap between a dialog's answer and the work going on.
+	// resumeTime outlasts the gap on either side of a dialog.
 	resumeTime = 400 * time.Millisecond
 )
 
@@ -179,7 +179,7 @@ func (l *Ladder) asReported(r record) Verdict {
 
 func (l *Ladder) atRest(rung Reason, evidence string) Verdict {
 	switch {
-	case l.sight.Error != "":
+	case l.sight.Error != "" && !l.cutShort:
 		return Verdict{State: Failed, Reason: rung, Evidence: l.sight.Error, Error: l.sight.Error}
 	case l.rules.Tasked:
 		return Verdict{State: Done, Reason: rung, Evidence: evidence}
@@ -209,7 +209,9 @@ func (l *Ladder) inTurn(v Verdict) bool {
 func (l *Ladder) doubt(v Verdict) time.Duration {
 	old := l.verdict
 	switch {
-	case v.Reason == ReasonPrompt && old.Menu && old.Turn && l.interrupted.IsZero():
+	case v.Reason == ReasonPrompt && old.Menu && old.Turn && l.interrupted.IsZero(),
+		// A question is reported before its menu is drawn.
+		v.Reason == ReasonReport && v.State == NeedsInput && !v.Menu && old.Turn && l.rules.HasPrompt:
 		return resumeTime
 	case v.Reason == ReasonPrompt && old.Turn,
 		v.Reason == ReasonMoving && old.Menu,

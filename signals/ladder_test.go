@@ -129,6 +129,8 @@ func TestLadder(t *testing.T) {
 		{"a child at work", plain, "report working; report working:id=a; report done; wait 1h; = working/report turn; report done:id=a; = done/report"},
 		{"a blocked child", plain, "report working; report blocked:id=a; = needs-input/report menu turn"},
 		{"error", agent, "see prompt; submit; see working; see prompt error; wait 1s; = failed/prompt"},
+		{"an old error after an interrupt", agent, "see prompt; submit; see working; interrupt; see prompt error; wait 1s; = done/prompt"},
+		{"a question reported before its menu", agent, "report working; see prompt; report blocked:kind=question; = working/report turn; wait 1s; = needs-input/report"},
 		{"error with no report", agent, "report working; see prompt error; wait 4s; = failed/prompt"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -55,6 +55,7 @@ type Ladder struct {
 	submitted   bool      // since this process started
 	awaiting    bool      // a submission's turn is yet to be seen
 	awaitFrom   time.Time // when that wait began
+	cutShort    bool      // its turn was interrupted, so an error on the screen is an older one
 	stirred     bool      // the screen last moved for no reason of the user's
 	answered    string    // the waiting line that the last submission replied to
 
@@ -127,13 +128,14 @@ func (l *Ladder) Typed(now time.Time) {
 func (l *Ladder) Interrupted(now time.Time) {
 	l.Typed(now)
 	l.interrupted, l.refused = now, true
+	l.cutShort = l.cutShort || l.verdict.Turn
 	l.awaiting = l.awaiting && !l.up
 }
 
 // Submitted takes a task or a reply.
 func (l *Ladder) Submitted(now time.Time) {
 	l.Typed(now)
-	l.typed = time.Time{}
+	l.typed, l.cutShort = time.Time{}, false
 	l.rules.Tasked, l.submitted = true, true
 	l.awaiting, l.awaitFrom = true, now
 	l.answered = l.sight.Waiting

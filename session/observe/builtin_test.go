@@ -12,6 +12,7 @@ import (
 type agent struct {
 	box, draft, working, failed string
 	indent                      string // of an answer's lines
+	message                     string // the user's, in the transcript
 	dialogs                     []dialog
 }
 
@@ -34,7 +35,7 @@ const (
 
 var agents = map[string]agent{
 	"claude": {
-		box: claudeBox, indent: "  ",
+		box: claudeBox, indent: "  ", message: "❯ go",
 		draft:   "─\n❯\u00a0\n  1. two\n─\n  manual mode on",
 		working: "✶ Swooping… (3s)\n  ⎿  Tip: start small\n" + claudeBox,
 		failed:  "∷ API Error: 400 out of\n  luck\n" + claudeBox,
@@ -45,7 +46,7 @@ var agents = map[string]agent{
 		},
 	},
 	"codex": {
-		box: codexBox, indent: "  ",
+		box: codexBox, indent: "  ", message: "› go",
 		draft:   "› hi\n\n• Hello\n\n› one\n  two\n\n  GPT default · ~/project",
 		working: "• Working (4s • esc to interrupt)" + codexBox,
 		failed:  "■ {\"error\": {\"message\":\n\"400 out of luck\"}}" + codexBox,
@@ -54,7 +55,7 @@ var agents = map[string]agent{
 		},
 	},
 	"copilot": {
-		box: copilotBox + " / commands", indent: "   ",
+		box: copilotBox + " / commands", indent: "   ", message: " ❯ go",
 		draft:   "╻▄▄▄▄▄\n┃ one\n╹▀▀▀▀▀\n @ files",
 		working: copilotBox + " ◎ Working esc esc edit prompt",
 		failed:  " ✗ 400 out of luck      ┃\n" + copilotBox + " / commands",
@@ -64,7 +65,7 @@ var agents = map[string]agent{
 		},
 	},
 	"gemini": {
-		box: geminiBox, indent: "  ",
+		box: geminiBox, indent: "  ", message: " > go",
 		draft:   "─\n Shift+Tab to accept edits\n\n > one\n   two\n\n workspace",
 		working: " ⠧ Thinking... (esc to cancel, 2s)" + geminiBox,
 		failed:  "✕ [API Error: 400 out of luck]\n\nℹ This request failed.\n" + geminiBox,
@@ -73,7 +74,7 @@ var agents = map[string]agent{
 		},
 	},
 	"opencode": {
-		box: opencodeBox + "   ctrl+p commands", indent: "     ",
+		box: opencodeBox + "   ctrl+p commands", indent: "     ", message: "  ┃  go\n\n     ▣  Build",
 		draft:   "  ┃\n  ┃  one\n  ┃\n  ┃  Build · demo\n  ╹▀▀▀▀▀▀",
 		working: opencodeBox + "   ⬝⬝■■■■■■  esc\n             interrupt",
 		failed:  "  ┃\n  ┃  400 out of luck\n  ┃\n\n     ▣  Build · demo\n" + opencodeBox,
@@ -89,7 +90,7 @@ var agents = map[string]agent{
 		failed:  " Error: 400 out of luck\n" + piBox,
 	},
 	"qwen": {
-		box: qwenBox, indent: "    ",
+		box: qwenBox, indent: "    ", message: "  > go",
 		draft:   "─\n> one \u200b\n─\n  ➜ project",
 		working: "  ⠙ Warming up...\n  (2s · esc to cancel)" + qwenBox,
 		failed:  "  ✕ [API Error: 400 out of luck]\n" + qwenBox,
@@ -153,7 +154,9 @@ func TestDraftIsSeen(t *testing.T) {
 func TestDialogIsReadAndPicked(t *testing.T) {
 	eachAgent(t, func(t *testing.T, b *bench, a agent) {
 		for _, d := range a.dialogs {
-			b.draw(d.screen)
+			// Under an answer that quotes another, and the user's next message.
+			quote := strings.ReplaceAll("\n"+strings.ReplaceAll(a.dialogs[0].screen, "touch x", "rm y"), "\n", "\n"+a.indent)
+			b.draw(quote + "\n\n" + a.message + "\n\n" + d.screen)
 			b.want(signals.NeedsInput, signals.ReasonDialog)
 			if b.Question != d.question || b.Subject != d.subject || strings.Join(b.Choices, "|") != d.choices || b.Dialog == "" || b.Draft || !b.Turn {
 				t.Errorf("got %+v, want %q %q %q", b.Status, d.question, d.subject, d.choices)

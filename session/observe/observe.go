@@ -41,6 +41,7 @@ type Observer struct {
 	syncSince  time.Time // when a look first had to wait for a synchronized update
 	repaintEnd time.Time
 	typed      bool // keys were typed since the last submission
+	decided    bool // status has taken in every submission
 	exited     bool
 
 	status Status
@@ -77,7 +78,7 @@ func (o *Observer) Input(now time.Time, keys []byte) {
 	o.takeEvents(now)
 	for kind := range o.keys.read(keys) {
 		o.repaintEnd = time.Time{}
-		emptyBox := o.view.boxed && !o.view.draft && !o.typed
+		emptyBox := o.view.boxed && o.view.draft == "" && !o.typed
 		switch {
 		case kind == interruptKey:
 			o.ladder.Interrupted(now)
@@ -93,7 +94,7 @@ func (o *Observer) Input(now time.Time, keys []byte) {
 // Submitted says that a task or a reply was submitted.
 func (o *Observer) Submitted(now time.Time) {
 	o.takeEvents(now)
-	o.typed = false
+	o.typed, o.decided = false, false
 	o.reader.noteSubmission()
 	o.ladder.Submitted(now)
 }
@@ -119,10 +120,9 @@ func (o *Observer) Read(now time.Time) (Status, time.Time) {
 	o.takeEvents(now)
 	if o.dirty && !o.exited {
 		if due := o.nextLook(now); now.Before(due) {
-			if o.status.State != "" {
-				return o.status, due
+			if !o.decided {
+				o.decide(now)
 			}
-			o.decide(now)
 			return o.status, due
 		}
 		o.look(now)
@@ -177,15 +177,6 @@ func (o *Observer) takeEvents(now time.Time) {
 	}
 }
 
-// ClearKeys returns what to press, repeatedly until Draft is false, to empty the input box.
-func (o *Observer) ClearKeys() string {
-	if o.reader.clear != "" {
-		return o.reader.clear
-	}
-	// Kill to the end of the line and to its start, then join it with its neighbours.
-	return "\x0b\x15\x7f"
-}
-
 // Status is what a session's screen says. All its text is inert.
 type Status struct {
 	State    signals.State
@@ -231,7 +222,7 @@ func (o *Observer) decide(now time.Time) time.Time {
 		Evidence:   signals.Inert(v.Evidence, maxText),
 		Text:       o.view.text,
 		Question:   signals.Inert(v.Question, maxQuestion),
-		Draft:      o.view.draft,
+		Draft:      o.view.draft != "",
 		Boxed:      o.reader.InputBox != nil,
 		Up:         o.ladder.Up(),
 		Turn:       v.Turn,
@@ -253,6 +244,6 @@ func (o *Observer) decide(now time.Time) time.Time {
 	case v.Menu:
 		s.Dialog = (&menu{question: v.Evidence + v.Question}).fingerprint()
 	}
-	o.status = s
+	o.status, o.decided = s, true
 	return next
 }

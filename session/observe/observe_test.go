@@ -165,6 +165,27 @@ func TestEnterInAnEmptyBoxIsNoTurn(t *testing.T) {
 	b.want(signals.Ready, signals.ReasonPrompt)
 }
 
+func TestColouredDraftIsNoPlaceholder(t *testing.T) {
+	b := newBench(t, 40, profile.Reading{InputBox: "^> (?<text>.*)"})
+	for _, step := range []struct {
+		output string
+		draft  bool
+	}{{"\x1b[37m> Type here\x1b[3G", false}, {"\x1b[K你好", true}, {"\x1b[3G", true}, {"Type here\x1b[3G", false}} {
+		if b.print(step.output); b.Draft != step.draft {
+			t.Errorf("after %q: draft is %v", step.output, b.Draft)
+		}
+	}
+}
+
+func TestSubmissionShowsAtOnceBetweenLooks(t *testing.T) {
+	b := newBench(t, 40, profile.Reading{Prompt: ">"})
+	b.print("> ")
+	b.write([]byte("g"))
+	b.write([]byte("o"))
+	b.submit()
+	b.want(signals.Working, signals.ReasonMoving)
+}
+
 func TestHalfASynchronizedUpdateIsNotRead(t *testing.T) {
 	b := newBench(t, 40, profile.Reading{Dialog: "proceed"})
 	b.print("\x1b[?2026hproceed?")

@@ -12,9 +12,10 @@ import (
 // A view is all that was read from one frame.
 type view struct {
 	signals.Sight
-	text         string
-	menu         *menu
-	boxed, draft bool // the input box shows; it holds text
+	text  string
+	menu  *menu
+	boxed bool   // the input box shows
+	draft string // the first line of what the user has typed in it
 }
 
 // lacks reports whether something that old showed is missing from v.
@@ -91,7 +92,7 @@ func (r *reader) read(up bool) (v view, changed bool) {
 	r.readPrompt(&v, top)
 	r.readDialog(&v, top)
 	if v.Dialog != "" {
-		v.boxed, v.draft = false, false // Codex's menus look like its input box
+		v.boxed, v.draft = false, "" // Codex's menus look like its input box
 	}
 	if v.Working == "" {
 		v.Error = findText(r.Error, &r.region)
@@ -125,7 +126,7 @@ func (r *reader) readPrompt(v *view, top int) {
 	if m, ok := r.InputBox.Find(&r.region); ok {
 		v.boxed = true
 		if text, ok := m.Group("text"); ok {
-			v.draft = r.isDraft(profile.Span{Start: top + text.Start, End: top + text.End})
+			v.draft = r.readDraft(top+text.Start, top+text.End)
 		}
 	}
 	switch {
@@ -174,40 +175,6 @@ func (f frame) cutAtCursor() (above, line []byte) {
 	start := rowStart(f.text, f.y)
 	line, _, _ = bytes.Cut(f.text[start:], newline)
 	return bytes.TrimRight(f.text[:start], "\n"), line
-}
-
-// isDraft reports whether the input box's text is the user's. A placeholder or
-// a suggestion is faint, or coloured with the cursor still before it.
-func (r *reader) isDraft(span profile.Span) bool {
-	text, first := r.frame.text, span.Start
-	for line := range bytes.Lines(text[span.Start:span.End]) {
-		own := withoutPanel(string(line))
-		if i := strings.IndexFunc(own, isText); i >= 0 {
-			first += i
-			break
-		}
-		first += len(line)
-	}
-	if first == span.End {
-		return false
-	}
-	y := bytes.Count(text[:first], newline)
-	x := r.column(y, first-rowStart(text, y))
-	cell := r.screen.Cell(x, y)
-	if cell.Inverse || cell.Filled {
-		cell = r.screen.Cell(x+1, y) // the first may be the agent's own cursor
-	}
-	return !cell.Faint && (!cell.Coloured || r.frame.y != y || r.frame.x > x)
-}
-
-// column returns the column of the byte at offset in row y's text.
-func (r *reader) column(y, offset int) int {
-	cols, _ := r.screen.Size()
-	x := 0
-	for ; x < cols-1 && (offset > 0 || r.screen.Cell(x, y).Text == ""); x++ {
-		offset -= len(r.screen.Cell(x, y).Text)
-	}
-	return x
 }
 
 // rowText returns the title, else the last line that is more than a rule.
