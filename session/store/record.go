@@ -1,0 +1,67 @@
+package store
+
+import (
+	"time"
+
+	"roost/profile"
+)
+
+// The limits on what a session holds.
+const (
+	MaxText    = 1 << 20 // bytes in a task or a reply
+	MaxReplies = 50
+	MaxName    = 60
+	MaxSide    = 1000 // columns or rows of a screen
+)
+
+// A Record holds what it takes to start a session again. It repeats the row's
+// identity, so that either file can stand in for the other.
+type Record struct {
+	Version   int       `json:"version"`
+	ID        string    `json:"id"`
+	UUID      string    `json:"uuid"`
+	Name      string    `json:"name"`
+	Group     string    `json:"group,omitempty"`
+	Dir       string    `json:"dir"`
+	CreatedAt time.Time `json:"createdAt"`
+
+	Profile  profile.Profile `json:"profile"`           // as last launched; it has no name for a job
+	Command  []string        `json:"command,omitempty"` // given in place of the profile's
+	Task     string          `json:"task,omitempty"`
+	Model    string          `json:"model,omitempty"`
+	Thinking string          `json:"thinking,omitempty"`
+	Cols     int             `json:"cols"`
+	Rows     int             `json:"rows"`
+
+	// No secret is stored: of most variables, only the name.
+	Env      map[string]string `json:"env,omitempty"`
+	EnvNames []string          `json:"envNames,omitempty"`
+
+	Tasked bool `json:"tasked,omitempty"` // it has been given a task, so there is a conversation to resume
+}
+
+// Job reports whether the session is a plain command, with no profile.
+func (r Record) Job() bool { return r.Profile.Name == "" }
+
+// NewRow returns the row of a session that has not run yet.
+func (r Record) NewRow() Row {
+	return Row{
+		ID: r.ID, Name: r.Name, Group: r.Group, Dir: r.Dir,
+		Profile: r.Profile.Name, Model: r.Model, Thinking: r.Thinking,
+		Choices: []string{}, CreatedAt: r.CreatedAt, ChangedAt: r.CreatedAt,
+	}
+}
+
+// Record returns the stored record.
+func (s Session) Record() (Record, error) {
+	var r Record
+	err := readVersioned(s.Path("record.json"), &r, &r.Version)
+	return r, err
+}
+
+// SaveRecord stores the record. The caller holds the session's lock.
+func (s Session) SaveRecord(r Record) error {
+	r.Version = Version
+	r.Profile.Env = nil // a profile's env often holds keys
+	return WriteJSON(s.Path("record.json"), r)
+}

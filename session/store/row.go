@@ -1,0 +1,126 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"roost/signals"
+)
+
+// A Row is what every front shows of a session. Its JSON is a contract with scripts.
+// The text that an agent controls is inert.
+type Row struct {
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Group    string `json:"group"`
+	Profile  string `json:"profile"` // empty for a job
+	Model    string `json:"model"`
+	Thinking string `json:"thinking,omitempty"`
+	Dir      string `json:"dir"`
+	Branch   string `json:"branch"`
+
+	State    signals.State  `json:"state"`
+	Reason   signals.Reason `json:"reason"`
+	Evidence string         `json:"evidence,omitempty"` // the line or signal that decided
+	Alive    bool           `json:"alive"`
+	Turn     bool           `json:"turn,omitempty"` // a turn is in progress, or was when the host was lost
+
+	Text     string   `json:"text"`
+	Question string   `json:"question"`
+	Subject  string   `json:"subject,omitempty"`
+	Choices  []string `json:"choices"`
+	Dialog   string   `json:"dialog,omitempty"` // a fingerprint of the menu that shows
+
+	Queued      int    `json:"queued"`
+	Unconfirmed int    `json:"unconfirmed,omitempty"`
+	Held        string `json:"held,omitempty"`  // why queued replies wait
+	Draft       bool   `json:"draft,omitempty"` // they wait for text in the agent's input box
+
+	Problem     string `json:"problem,omitempty"`     // what went wrong on roost's side
+	Interrupted bool   `json:"interrupted,omitempty"` // its host or machine went down
+
+	Pinned bool `json:"pinned,omitempty"`
+	Unread bool `json:"unread,omitempty"`
+	Alerts int  `json:"alerts,omitempty"` // rises when it needs input, finishes or fails
+
+	PID        int       `json:"pid"`
+	HostPID    int       `json:"hostPid"`
+	ExitCode   *int      `json:"exitCode"`
+	CreatedAt  time.Time `json:"createdAt"`
+	ChangedAt  time.Time `json:"changedAt"`
+	StillSince time.Time `json:"stillSince,omitzero"` // set once a working screen has long been still
+}
+
+type rowFile struct {
+	Version int `json:"version"`
+	Row
+}
+
+func (s Session) rowPath() string { return s.Home.Path("rows", s.ID+".json") }
+
+// SaveRow stores the row. The caller holds the session's lock.
+func (s Session) SaveRow(row Row) error {
+	return WriteJSON(s.rowPath(), rowFile{Version, row})
+}
+
+// Row returns the stored row. One that is damaged or missing is rebuilt from the
+// record and flagged. An error means that there is no such session, or with
+// ErrNewer that the row returned only names it.
+func (s Session) Row() (Row, error) {
+	file := rowFile{Row: Row{Choices: []string{}}}
+	err := readVersioned(s.rowPath(), &file, &file.Version)
+	if err == nil && file.ID == s.ID {
+		return file.Row, nil
+	}
+	row := Row{ID: s.ID, Name: s.ID, Choices: []string{}}
+	record, recordErr := s.Record()
+	switch {
+	case errors.Is(err, ErrNewer):
+		row.Name, row.Problem = signals.Inert(file.Name, MaxName), "written by a newer roost: upgrade to open it"
+		row.State, row.Reason = signals.Stopped, signals.ReasonExit
+		return row, err
+	case recordErr == nil:
+		row = record.NewRow()
+	case errors.Is(err, fs.ErrNotExist) && errors.Is(recordErr, fs.ErrNotExist):
+		return Row{}, fmt.Errorf("session %s: %w", s.ID, fs.ErrNotExist)
+	}
+	row.State, row.Reason, row.Problem = signals.Failed, signals.ReasonExit, "its stored row is damaged"
+	return row, nil
+}
+
+// IDs returns the id of every session, sorted.
+func (h Home) IDs() ([]string, error) {
+	var ids []string
+	for _, dir := range []string{h.RowsDir(), h.Path("sessions")} {
+		f, err := os.Open(dir)
+		if err != nil {
+			if err = ignoreMissing(err); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		names, err := f.Readdirnames(-1)
+		f.Close()
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			if id, ok := IDOf(name); ok {
+				ids = append(ids, id)
+			}
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
+}
+
+// IDOf returns the session that a row's file or a session's directory is named for.
+func IDOf(name string) (string, bool) {
+	id := strings.TrimSuffix(name, ".json")
+	return id, len(id) == idLength && strings.Trim(id, "0123456789abcdef") == ""
+}

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+const idLength = 8
+
+// A Session is one session's files.
+type Session struct {
+	Home Home
+	ID   string
+}
+
+// Session returns the files of the session with that id.
+func (h Home) Session(id string) Session { return Session{h, id} }
+
+// Create makes the directory of a new session.
+func (h Home) Create() (Session, error) {
+	if err := h.Prepare(); err != nil {
+		return Session{}, err
+	}
+	for {
+		var random [idLength / 2]byte
+		_, _ = rand.Read(random[:])
+		s := h.Session(hex.EncodeToString(random[:]))
+		if err := os.Mkdir(s.Dir(), 0o700); !errors.Is(err, fs.ErrExist) {
+			return s, err
+		}
+	}
+}
+
+// Dir is the session's own directory.
+func (s Session) Dir() string { return s.Home.Path("sessions", s.ID) }
+
+// Path returns the path of one of the session's files.
+func (s Session) Path(name string) string { return filepath.Join(s.Dir(), name) }
+
+// Socket is where the session's host listens.
+func (s Session) Socket() string { return s.Path("sock") }
+
+// ErrLocked means that a host, or a client changing an ended session, holds the lock.
+var ErrLocked = errors.New("the session is in use")
+
+// Lock takes the right to write the session's files and to start its agent.
+func (s Session) Lock() (*flock.Flock, error) {
+	// A row whose directory was removed can still be stopped, resumed or deleted.
+	if _, err := os.Stat(s.rowPath()); err == nil {
+		if err := os.MkdirAll(s.Dir(), 0o700); err != nil {
+			return nil, err
+		}
+	}
+	lock := flock.New(s.Path("lock"))
+	held, err := lock.TryLock()
+	if err == nil && !held {
+		err = ErrLocked
+	}
+	return lock, err
+}
+
+// Locked reports whether someone holds the session's lock.
+func (s Session) Locked() bool {
+	lock := flock.New(s.Path("lock"), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+// Delete removes the session's files. The caller holds its lock.
+// The row goes last, since its removal is what tells clients.
+func (s Session) Delete() error {
+	if err := os.RemoveAll(s.Dir()); err != nil {
+		return err
+	}
+	return ignoreMissing(os.Remove(s.rowPath()))
+}
