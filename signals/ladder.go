@@ -14,8 +14,8 @@ const (
 	upTime = 500 * time.Millisecond
 	// steadyTime outlasts the gap between two parts of one repaint.
 	steadyTime = 60 * time.Millisecond
-	// resumeTime outlasts the gap on either side of a dialog.
-	resumeTime = 400 * time.Millisecond
+	// lagTime outlasts the gap between an answer or a report and the frame that shows it.
+	lagTime = 400 * time.Millisecond
 )
 
 // A moment is the time of one decision. It collects the earliest time at
@@ -209,10 +209,11 @@ func (l *Ladder) inTurn(v Verdict) bool {
 func (l *Ladder) doubt(v Verdict) time.Duration {
 	old := l.verdict
 	switch {
-	case v.Reason == ReasonPrompt && old.Menu && old.Turn && l.interrupted.IsZero(),
-		// A question is reported before its menu is drawn.
-		v.Reason == ReasonReport && v.State == NeedsInput && !v.Menu && old.Turn && l.rules.HasPrompt:
-		return resumeTime
+	case v.Reason == ReasonPrompt && old.Menu && old.Turn && l.interrupted.IsZero():
+		return lagTime
+	case v.Reason == ReasonReport && old.Turn && !v.Turn && l.rules.HasPrompt && (v.State == NeedsInput || l.sight.Working != ""):
+		// Claude Code reports before it draws a question's menu, or the end of its answer.
+		return lagTime
 	case v.Reason == ReasonPrompt && old.Turn,
 		v.Reason == ReasonMoving && old.Menu,
 		v.Reason == ReasonMoving && old.Reason == ReasonPrompt && !l.awaiting:

@@ -131,6 +131,7 @@ func TestLadder(t *testing.T) {
 		{"error", agent, "see prompt; submit; see working; see prompt error; wait 1s; = failed/prompt"},
 		{"an old error after an interrupt", agent, "see prompt; submit; see working; interrupt; see prompt error; wait 1s; = done/prompt"},
 		{"a question reported before its menu", agent, "report working; see prompt; report blocked:kind=question; = working/report turn; wait 1s; = needs-input/report"},
+		{"done reported before its last frame", agent, "report working; see working; report done; = working/report turn; see prompt; = done/report"},
 		{"error with no report", agent, "report working; see prompt error; wait 4s; = failed/prompt"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
