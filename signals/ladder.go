@@ -41,8 +41,8 @@ func (l *Ladder) Decide(now time.Time) (Verdict, time.Time) {
 		return l.exit, time.Time{}
 	}
 	m := &moment{now: now}
-	l.followStart(m)
 	l.dropOutdated(m)
+	l.followStart(m)
 	v := l.climb(m)
 	v.Turn = l.inTurn(v)
 	if hold := l.doubt(v); hold > 0 {
@@ -110,6 +110,7 @@ func (l *Ladder) dropOutdated(m *moment) {
 	}
 	if outdated {
 		l.records = slices.DeleteFunc(l.records, func(old record) bool { return old.id == r.id })
+		l.dropOutdated(m)
 	}
 }
 
