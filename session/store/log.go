@@ -4,36 +4,35 @@ import (
 	"errors"
 	"io"
 	"os"
+	"time"
 )
 
-// The log is two files of half the limit each, so that dropping the oldest is a rename.
-const (
-	maxLog    = 16 << 20
-	logName   = "log"
-	olderName = "log.1"
-)
-
-// LogPath is the file that the session's log grows in.
-func (s Session) LogPath() string { return s.Path(logName) }
-
-// A Log appends to a session's log. It is not safe for concurrent use.
+// A Log is text that grows, and loses its oldest half at a limit. It is two files,
+// so that this is a rename. Only the holder of the session's lock writes to it,
+// from one goroutine at a time.
 type Log struct {
-	session Session
-	file    *os.File
-	size    int64
+	path  string
+	limit int64
+	file  *os.File
+	size  int64
 }
 
-// Log returns the writer of the session's log. The caller holds the session's lock.
-func (s Session) Log() *Log { return &Log{session: s} }
+// Log returns the session's events and the lines that it printed.
+func (s Session) Log() *Log { return &Log{path: s.Path("log"), limit: 16 << 20} }
+
+// Events returns the session's events alone.
+func (s Session) Events() *Log { return &Log{path: s.Path("events"), limit: 128 << 10} }
+
+func (l *Log) older() string { return l.path + ".1" }
 
 func (l *Log) Write(p []byte) (int, error) {
-	if l.file != nil && l.size+int64(len(p)) > maxLog/2 {
-		if err := errors.Join(l.Close(), os.Rename(l.session.LogPath(), l.session.Path(olderName))); err != nil {
+	if l.file != nil && l.size+int64(len(p)) > l.limit/2 {
+		if err := errors.Join(l.Close(), os.Rename(l.path, l.older())); err != nil {
 			return 0, err
 		}
 	}
 	if l.file == nil {
-		file, err := os.OpenFile(l.session.LogPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 		if err != nil {
 			return 0, err
 		}
@@ -45,6 +44,14 @@ func (l *Log) Write(p []byte) (int, error) {
 	return n, err
 }
 
+// Written returns when the log last grew, or the zero time.
+func (l *Log) Written() time.Time {
+	if info, err := os.Stat(l.path); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
 // Close closes the file. The next Write opens it again.
 func (l *Log) Close() error {
 	file := l.file
@@ -54,25 +61,25 @@ func (l *Log) Close() error {
 	return file.Close()
 }
 
-// A LogReader reads a session's log from its oldest line, and on as it grows.
+// A LogReader reads a log from its oldest line, and on as it grows.
 type LogReader struct {
-	session Session
+	log     *Log
 	file    *os.File
 	started bool
 }
 
-// ReadLog returns a reader of the session's log.
-func (s Session) ReadLog() *LogReader { return &LogReader{session: s} }
+// Reader returns a reader of the log.
+func (l *Log) Reader() *LogReader { return &LogReader{log: l} }
 
 // WriteTo copies what the log has gained since the last call.
 func (r *LogReader) WriteTo(w io.Writer) (total int64, err error) {
 	if !r.started {
 		r.started = true
-		r.file, _ = os.Open(r.session.Path(olderName))
+		r.file, _ = os.Open(r.log.older())
 	}
 	for {
 		// Opened first, so that the old file is complete if this is a new one.
-		newest, openErr := os.Open(r.session.LogPath())
+		newest, openErr := os.Open(r.log.path)
 		if r.file != nil {
 			n, err := io.Copy(w, r.file)
 			if total += n; err != nil || openErr != nil || sameFile(r.file, newest) {

@@ -14,6 +14,9 @@ const (
 	MaxSide    = 1000 // columns or rows of a screen
 )
 
+// The size of a screen that no terminal has set.
+const DefaultCols, DefaultRows = 120, 36
+
 // A Record holds what it takes to start a session again. It repeats the row's
 // identity, so that either file can stand in for the other.
 type Record struct {
@@ -37,7 +40,8 @@ type Record struct {
 	Env      map[string]string `json:"env,omitempty"`
 	EnvNames []string          `json:"envNames,omitempty"`
 
-	Tasked bool `json:"tasked,omitempty"` // it has been given a task, so there is a conversation to resume
+	Tasked   bool `json:"tasked,omitempty"`   // it has been given a task, so there is a conversation to resume
+	Restarts int  `json:"restarts,omitempty"` // automatic ones in a row
 }
 
 // Job reports whether the session is a plain command, with no profile.
@@ -46,7 +50,7 @@ func (r Record) Job() bool { return r.Profile.Name == "" }
 // NewRow returns the row of a session that has not run yet.
 func (r Record) NewRow() Row {
 	return Row{
-		ID: r.ID, Name: r.Name, Group: r.Group, Dir: r.Dir,
+		ID: r.ID, UUID: r.UUID, Name: r.Name, Group: r.Group, Dir: r.Dir,
 		Profile: r.Profile.Name, Model: r.Model, Thinking: r.Thinking,
 		Choices: []string{}, CreatedAt: r.CreatedAt, ChangedAt: r.CreatedAt,
 	}
@@ -65,3 +69,6 @@ func (s Session) SaveRecord(r Record) error {
 	r.Profile.Env = nil // a profile's env often holds keys
 	return WriteJSON(s.Path("record.json"), r)
 }
+
+// Resumable reports whether a new start goes on with the same conversation.
+func (r Record) Resumable() bool { return len(r.Command) == 0 && len(r.Profile.Resume) > 0 }

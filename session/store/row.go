@@ -16,6 +16,7 @@ import (
 // The text that an agent controls is inert.
 type Row struct {
 	ID       string `json:"id"`
+	UUID     string `json:"uuid,omitempty"` // what {uuid} stands for
 	Name     string `json:"name"`
 	Group    string `json:"group"`
 	Profile  string `json:"profile"` // empty for a job
@@ -56,12 +57,47 @@ type Row struct {
 	StillSince time.Time `json:"stillSince,omitzero"` // set once a working screen has long been still
 }
 
+// HeldStarting is the one reason for holding a reply that passes by itself, and soon.
+const HeldStarting = "the agent is starting"
+
+// Sending reports whether a reply is being typed, or is about to be.
+func (r Row) Sending() bool {
+	return r.Alive && r.Queued > 0 && (r.Held == "" || r.Held == HeldStarting)
+}
+
+// Ended returns the row with all that needs a process taken away.
+func (r Row) Ended(state signals.State) Row {
+	r.State, r.Reason, r.Alive, r.PID, r.HostPID = state, signals.ReasonExit, false, 0, 0
+	r.Question, r.Subject, r.Choices, r.Dialog = "", "", []string{}, ""
+	r.Held, r.Draft, r.StillSince = "", false, time.Time{}
+	if r.Queued > 0 {
+		r.Held = "the session has ended"
+	}
+	return r
+}
+
+// Lost returns the row of a session whose host went without recording an end.
+func (r Row) Lost() Row {
+	r = r.Ended(signals.Failed)
+	r.Interrupted, r.Evidence, r.Problem = true, "", "its host or machine went down"
+	return r
+}
+
 type rowFile struct {
 	Version int `json:"version"`
 	Row
 }
 
 func (s Session) rowPath() string { return s.Home.Path("rows", s.ID+".json") }
+
+// DamagedRow is the Problem of a row that had to be rebuilt.
+const DamagedRow = "its stored row is damaged"
+
+// HasRow reports whether a row is stored, whole or not.
+func (s Session) HasRow() bool {
+	_, err := os.Stat(s.rowPath())
+	return err == nil
+}
 
 // SaveRow stores the row. The caller holds the session's lock.
 func (s Session) SaveRow(row Row) error {
@@ -89,7 +125,7 @@ func (s Session) Row() (Row, error) {
 	case errors.Is(err, fs.ErrNotExist) && errors.Is(recordErr, fs.ErrNotExist):
 		return Row{}, fmt.Errorf("session %s: %w", s.ID, fs.ErrNotExist)
 	}
-	row.State, row.Reason, row.Problem = signals.Failed, signals.ReasonExit, "its stored row is damaged"
+	row.State, row.Reason, row.Problem = signals.Failed, signals.ReasonExit, DamagedRow
 	return row, nil
 }
 

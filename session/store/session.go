@@ -22,11 +22,8 @@ type Session struct {
 // Session returns the files of the session with that id.
 func (h Home) Session(id string) Session { return Session{h, id} }
 
-// Create makes the directory of a new session.
+// Create makes the directory of a new session, in a home that is prepared.
 func (h Home) Create() (Session, error) {
-	if err := h.Prepare(); err != nil {
-		return Session{}, err
-	}
 	for {
 		var random [idLength / 2]byte
 		_, _ = rand.Read(random[:])
@@ -35,6 +32,15 @@ func (h Home) Create() (Session, error) {
 			return s, err
 		}
 	}
+}
+
+// LockNames waits for the right to choose a session's name.
+func (h Home) LockNames() (*flock.Flock, error) {
+	if err := h.Prepare(); err != nil {
+		return nil, err
+	}
+	lock := flock.New(h.Path("names.lock"))
+	return lock, lock.Lock()
 }
 
 // Dir is the session's own directory.
@@ -52,7 +58,7 @@ var ErrLocked = errors.New("the session is in use")
 // Lock takes the right to write the session's files and to start its agent.
 func (s Session) Lock() (*flock.Flock, error) {
 	// A row whose directory was removed can still be stopped, resumed or deleted.
-	if _, err := os.Stat(s.rowPath()); err == nil {
+	if s.HasRow() {
 		if err := os.MkdirAll(s.Dir(), 0o700); err != nil {
 			return nil, err
 		}

@@ -1,0 +1,175 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"roost/session/store"
+)
+
+// List returns every session's row, oldest first.
+type List struct{}
+
+func (List) run(ctx context.Context, home store.Home) ([]store.Row, error) {
+	rows, err := storedRows(home)
+	// Together, so that hosts that hang cost one wait and not one each.
+	var asking sync.WaitGroup
+	for i, row := range rows {
+		if row.Alive {
+			asking.Go(func() { rows[i] = current(ctx, home.Session(row.ID), row) })
+		}
+	}
+	asking.Wait()
+	return rows, err
+}
+
+// Show returns one session's row.
+type Show struct{ Session string }
+
+func (a Show) run(ctx context.Context, home store.Home) (store.Row, error) {
+	s, err := Resolve(home, a.Session)
+	if err != nil {
+		return store.Row{}, err
+	}
+	row, err := s.Row()
+	if err != nil {
+		return row, err
+	}
+	if _, err := s.Record(); err != nil && row.Problem == "" {
+		row.Problem = "its record cannot be read; a resume uses its profile as now configured"
+	}
+	return current(ctx, s, row), nil
+}
+
+// Members returns the row of the session with that name, or else the rows of the group with it.
+type Members struct{ Session string }
+
+func (a Members) run(ctx context.Context, home store.Home) ([]store.Row, error) {
+	row, err := Show(a).run(ctx, home)
+	// A group's name beats the start of an id.
+	if err == nil && (row.ID == a.Session || row.Name == a.Session && row.Group != a.Session) {
+		return []store.Row{row}, nil
+	}
+	rows, _ := List{}.run(ctx, home)
+	if rows = slices.DeleteFunc(rows, func(r store.Row) bool { return r.Group == "" || r.Group != a.Session }); len(rows) > 0 {
+		return rows, nil
+	}
+	return []store.Row{row}, err
+}
+
+// listTime is how long a listing waits for a host before it shows the stored row.
+const listTime = time.Second
+
+// current returns the row of a session whose stored row is given.
+func current(ctx context.Context, s store.Session, stored store.Row) store.Row {
+	ctx, cancel := context.WithTimeout(ctx, listTime)
+	defer cancel()
+	c, row, err := Connect(ctx, s)
+	switch {
+	case err == nil:
+		c.Close()
+		return row
+	case !errors.Is(err, ErrNoHost):
+		stored.Problem = "its host does not answer"
+		return stored
+	}
+	return withoutHost(s, stored)
+}
+
+// withoutHost returns the row of a session whose host could not be reached.
+func withoutHost(s store.Session, stored store.Row) store.Row {
+	if !stored.Alive {
+		return stored
+	}
+	// The lock is looked at first: a host stores its last row and then lets go.
+	locked := s.Locked()
+	if row, err := s.Row(); err == nil {
+		stored = row
+	}
+	if stored.Alive && !locked {
+		return stored.Lost()
+	}
+	return stored
+}
+
+// storedRows reads the rows on disk, oldest first.
+func storedRows(home store.Home) ([]store.Row, error) {
+	ids, err := home.IDs()
+	rows := make([]store.Row, len(ids))
+	var next atomic.Int64
+	var readers sync.WaitGroup
+	for range min(4, len(ids)/64+1) {
+		readers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(ids)); i = next.Add(1) - 1 {
+				rows[i], _ = storedRow(home.Session(ids[i]))
+			}
+		})
+	}
+	readers.Wait()
+	rows = slices.DeleteFunc(rows, func(r store.Row) bool { return r.ID == "" })
+	slices.SortFunc(rows, byAge)
+	return rows, err
+}
+
+// storedRow returns a session's row on disk. One that is being made or deleted has none.
+func storedRow(s store.Session) (store.Row, bool) {
+	row, err := s.Row()
+	if errors.Is(err, fs.ErrNotExist) || row.Problem == store.DamagedRow && !s.HasRow() && s.Locked() {
+		return store.Row{}, false
+	}
+	if row.Problem == store.DamagedRow && s.Locked() {
+		row.Alive = true // its host knows better
+	}
+	return row, true
+}
+
+func byAge(a, b store.Row) int {
+	if c := a.CreatedAt.Compare(b.CreatedAt); c != 0 {
+		return c
+	}
+	return strings.Compare(a.ID, b.ID)
+}
+
+// Resolve finds the session that an id, a unique prefix of one, or a name stands for.
+func Resolve(home store.Home, name string) (store.Session, error) {
+	if id, ok := store.IDOf(name); ok && id == name && home.Session(id).HasRow() {
+		return home.Session(id), nil
+	}
+	rows, err := storedRows(home)
+	if err != nil {
+		return store.Session{}, err
+	}
+	for _, matches := range []func(store.Row) bool{
+		func(r store.Row) bool { return r.Name == name && r.Group == "" || r.Group+"/"+r.Name == name },
+		func(r store.Row) bool { return r.Name == name },
+		func(r store.Row) bool { return name != "" && strings.HasPrefix(r.ID, name) },
+		func(r store.Row) bool { return strings.EqualFold(r.Name, name) },
+	} {
+		var ids []string
+		for _, row := range rows {
+			if matches(row) {
+				ids = append(ids, row.ID)
+			}
+		}
+		if len(ids) == 1 {
+			return home.Session(ids[0]), nil
+		} else if len(ids) > 1 {
+			return store.Session{}, fmt.Errorf("%q could be any of %d sessions\nhint: use an id: %s", name, len(ids), strings.Join(ids[:min(len(ids), 8)], " "))
+		}
+	}
+	return store.Session{}, unknown(name)
+}
+
+// ErrUnknown means that no session goes by the name given.
+var ErrUnknown = errors.New("no session named")
+
+func unknown(name string) error {
+	return fmt.Errorf("%w %q\nhint: see them all with: roost ls", ErrUnknown, name)
+}

@@ -1,0 +1,96 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"syscall"
+	"time"
+
+	"roost/session/console"
+	"roost/session/keys"
+	"roost/session/outlet"
+	"roost/session/wire"
+)
+
+// attach takes the client's terminal, and reads and writes it directly: a key then
+// passes through one process, not two. It returns once it has let go.
+func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
+	matcher, err := keys.NewMatcher(a.Bindings, wire.Literal)
+	if err != nil {
+		return wire.Response{}, err
+	}
+	if err := h.call(func() error { h.restartNow(true); return nil }); err != nil {
+		return wire.Response{}, err
+	}
+	fd, ok := c.TakeFile()
+	if !ok {
+		return wire.Response{}, errors.New("no terminal came with the request")
+	}
+	raw, _ := wire.GetTermios(fd)
+	file, err := outlet.Open(fd, "terminal")
+	if err != nil {
+		return wire.Response{}, err
+	}
+	defer file.Close()
+	v, err := h.console.Attach(file, a)
+	if err != nil {
+		return wire.Response{}, err
+	}
+
+	ctx, cancel := context.WithCancelCause(h.ended)
+	context.AfterFunc(ctx, v.Interrupt)
+	go func() { cancel(takeNotes(c, v)) }()
+	undone := make(chan struct{})
+	go func() {
+		defer close(undone)
+		sendUndo(ctx, c, v)
+	}()
+	left := v.Listen(matcher, a.Typed, func() bool { return ctx.Err() != nil })
+	cancel(nil)
+	left.Unsent = v.Leave()
+	_ = syscall.SetNonblock(fd, false)
+	// A shell that has since set the terminal up for itself is left alone.
+	if now, _ := wire.GetTermios(fd); errors.Is(context.Cause(ctx), errClientDied) && a.Modes != nil && raw != nil && now != nil && *now == *raw {
+		_ = wire.SetTermios(fd, a.Modes)
+	}
+	file.Close()
+	<-undone
+	return wire.Response{Left: &left}, nil
+}
+
+var errClientDied = errors.New("the client died")
+
+// takeNotes follows an attached client until it asks to leave, or dies.
+func takeNotes(c *wire.Conn, v *console.Viewer) error {
+	for {
+		note, err := wire.Receive[wire.Note](c)
+		switch {
+		case err != nil:
+			return errClientDied
+		case note.Leave:
+			return nil
+		case note.Size != nil:
+			v.Resize(*note.Size)
+		default:
+			v.Show(note.Show)
+		}
+	}
+}
+
+// sendUndo keeps the client able to restore the terminal, should this process die.
+func sendUndo(ctx context.Context, c *wire.Conn, v *console.Viewer) {
+	for {
+		select {
+		case <-v.Modes():
+			if wire.Send(c, wire.Response{Undo: v.Undo()}) != nil {
+				return
+			}
+		case <-ctx.Done():
+			return
+		}
+		select {
+		case <-time.After(10 * time.Millisecond):
+		case <-ctx.Done():
+		}
+	}
+}

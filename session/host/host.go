@@ -1,0 +1,172 @@
+// Package host is the detached process that owns one session: its agent, its screen,
+// its replies and its files.
+//
+// One goroutine, run, owns the session's state. Others hand it functions through do,
+// or poke it; after each, settle brings the row, the disk and the clients up to date.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"sync"
+	"syscall"
+	"time"
+
+	"roost/screen"
+	"roost/session/agent"
+	"roost/session/console"
+	"roost/session/proc"
+	"roost/session/store"
+	"roost/session/wire"
+)
+
+type host struct {
+	*store.Ledger
+	spec    Spec
+	lock    io.Closer
+	console *console.Console
+	agent   agent.Agent
+	life    life
+	outbox  outbox
+	rows    feed
+
+	listener  *wire.Listener
+	clients   sync.WaitGroup
+	answering sync.Mutex
+	signals   chan os.Signal
+	calls     chan func()
+	poked     chan struct{}
+	ended     context.Context // done once the session's end is on disk
+	end       context.CancelFunc
+}
+
+func start(spec Spec) (_ *host, err error) {
+	s := spec.Home.Session(spec.Record.ID)
+	h := &host{spec: spec, signals: make(chan os.Signal, 4), calls: make(chan func()), poked: make(chan struct{}, 1)}
+	h.ended, h.end = context.WithCancel(context.Background())
+	// A closed pipe is the launcher's going, and no reason to end.
+	signal.Notify(h.signals, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGCHLD, syscall.SIGPIPE)
+	if h.lock, err = acquire(s); err != nil {
+		return nil, err
+	}
+	sc, err := h.open(s)
+	if err != nil {
+		return nil, err
+	}
+	h.console = console.New(s, sc, h.Row.Name, h.poke)
+	if h.listener, err = wire.Listen(s.Socket()); err != nil {
+		return nil, err
+	}
+	if err = errors.Join(proc.Adopt(), h.launch(spec.Resume)); err != nil {
+		h.listener.Close()
+		if h.Row.Problem = firstLine(err); spec.Resume {
+			_ = h.SaveRow(h.Row.Ended(h.Row.State))
+		}
+		return nil, err
+	}
+	h.read()
+	if err := h.SaveRow(h.Row); err != nil {
+		h.agent.Stop()
+		return nil, errors.Join(fmt.Errorf("cannot store the session: %w", err), h.listener.Close())
+	}
+	h.rows.saved = h.Row
+	h.rows.publish(h.Row)
+	return h, nil
+}
+
+// open reads what an earlier host left, ends what outlived it, and returns the screen to go on from.
+func (h *host) open(s store.Session) (sc *screen.Screen, err error) {
+	record := h.spec.Record
+	h.Ledger = &store.Ledger{Session: s, Row: record.NewRow()}
+	if h.spec.Resume {
+		if h.Ledger, err = s.Open(); err != nil {
+			return nil, err
+		}
+		proc.End(s.Processes())
+		if sc, err = s.Screen(h.spec.HistoryLines); err != nil {
+			return nil, err
+		}
+		if h.Row.Interrupted {
+			h.Row.Problem = ""
+		}
+	}
+	if sc == nil {
+		sc = screen.New(record.Cols, record.Rows, h.spec.HistoryLines)
+	}
+	h.Record, h.rows.events = record, s.Events()
+	if h.spec.Reply != nil {
+		_, err = h.enqueue(*h.spec.Reply)
+	}
+	return sc, err
+}
+
+func (h *host) run() {
+	// Nothing that a host allocates in its steady state is large, so a small heap costs little.
+	debug.SetGCPercent(25)
+	go h.serve()
+	for h.settle() {
+		select {
+		case call := <-h.calls:
+			call()
+		case <-h.poked:
+		case s := <-h.signals:
+			h.signalled(s)
+		}
+	}
+	h.listener.Close()
+	_ = h.SaveProcesses(proc.Family(append(proc.Adopted(), h.agent.Process())))
+	h.lock.Close()
+	h.end()
+	h.farewell()
+}
+
+// farewell gives clients a moment to hear the end, and terminals to be restored.
+func (h *host) farewell() {
+	gone := make(chan struct{})
+	go func() {
+		h.clients.Wait()
+		close(gone)
+	}()
+	select {
+	case <-gone:
+	case <-time.After(2 * time.Second):
+	}
+}
+
+// settle acts on the agent's status, and reports whether the session goes on.
+func (h *host) settle() bool {
+	status := h.read()
+	goesOn := status.ExitCode == nil || h.outbox.typing() || h.exited(status)
+	if goesOn {
+		status = h.read()
+		h.switchModel(status)
+		h.deliver(status)
+	}
+	h.commit()
+	h.outbox.report(h.Queue, h.Row)
+	return goesOn
+}
+
+func (h *host) poke() {
+	select {
+	case h.poked <- struct{}{}:
+	default:
+	}
+}
+
+// do runs f on the host's own goroutine, and reports false if the host is leaving instead.
+func (h *host) do(f func()) bool {
+	done := make(chan struct{})
+	select {
+	case h.calls <- func() { f(); close(done) }:
+		<-done
+		return true
+	case <-h.ended.Done():
+		return false
+	}
+}

@@ -1,0 +1,125 @@
+package host
+
+import (
+	"errors"
+	"slices"
+
+	"roost/session/agent"
+	"roost/session/store"
+	"roost/session/wire"
+	"roost/signals"
+)
+
+// An outbox is the delivery of replies: one at a time, in order, each at most once.
+type outbox struct {
+	current int                        // the reply being typed, or 0
+	waiters map[int]chan wire.Response // senders, by reply
+}
+
+func (o *outbox) typing() bool { return o.current != 0 }
+
+// enqueue stores a reply, and returns its number.
+func (h *host) enqueue(r store.Reply) (int, error) {
+	q, err := h.Queue.Add(r)
+	if err == nil {
+		err = h.SetQueue(q)
+	}
+	return q.LastSeq, err
+}
+
+// hold returns why the next reply must wait.
+func (h *host) hold(s agent.Status, next store.Reply) string {
+	switch {
+	case s.ExitCode != nil || h.life.ending != notEnding:
+		return store.HeldStarting
+	case h.outbox.typing():
+		if s.Draft { // the reply itself
+			return ""
+		}
+		return s.Hold
+	case s.Hold != "":
+		return s.Hold
+	case h.console.Attended():
+		return "someone is attached"
+	case next.AfterTurn && s.Turn:
+		return "waiting for the turn to end"
+	case next.AfterTurn && s.State == signals.Working:
+		return store.HeldStarting
+	}
+	return ""
+}
+
+// deliver starts typing the next reply, if nothing holds it.
+func (h *host) deliver(s agent.Status) {
+	next, ok := h.Queue.Next()
+	h.Row.Held, h.Row.Draft = "", false
+	if !ok {
+		return
+	}
+	if h.Row.Held = h.hold(s, next); h.Row.Held != "" || h.outbox.typing() {
+		h.Row.Draft = s.Draft && !h.outbox.typing()
+		return
+	}
+	// Stored first: after a crash it must be in doubt, and not typed again.
+	if err := h.SetQueue(h.Queue.With(next.Seq, store.Typing)); err != nil {
+		h.Row.Held = firstLine(err)
+		return
+	}
+	h.outbox.current = next.Seq
+	a, ctx := h.agent, h.life.ctx
+	go func() {
+		err := a.Submit(ctx, next)
+		h.do(func() { h.delivered(next, err) })
+	}()
+}
+
+func (h *host) delivered(r store.Reply, err error) {
+	h.outbox.current = 0
+	q := h.Queue.Without(r.Seq)
+	switch {
+	case errors.Is(err, agent.ErrHeld):
+		q = h.Queue.With(r.Seq, store.Waiting)
+	case err != nil:
+		q = h.Queue.With(r.Seq, store.Unconfirmed)
+		h.note("reply unconfirmed: "+err.Error(), false)
+		h.outbox.answer(r.Seq, wire.Response{Error: "the reply is unconfirmed: " + err.Error() + "\nhint: its text is kept; see it with: roost replies"})
+	default:
+		h.Row.Problem, h.Row.Unread = "", false
+		h.note("reply: "+r.Text[:min(len(r.Text), 400)], false)
+	}
+	// If this cannot be stored, the disk has the reply as in doubt, which is safe.
+	h.KeepQueue(q)
+	_ = h.SaveQueue(q)
+}
+
+// await returns a channel for what becomes of a reply: submitted, held or in doubt.
+func (o *outbox) await(seq int) <-chan wire.Response {
+	if o.waiters == nil {
+		o.waiters = map[int]chan wire.Response{}
+	}
+	o.waiters[seq] = make(chan wire.Response, 1)
+	return o.waiters[seq]
+}
+
+func (o *outbox) answer(seq int, r wire.Response) {
+	if waiter, ok := o.waiters[seq]; ok {
+		waiter <- r
+		delete(o.waiters, seq)
+	}
+}
+
+// report answers the senders whose replies have gone, or must wait. It follows the
+// row's publication, so that a sender never then reads a row from before its reply.
+func (o *outbox) report(q store.Queue, row store.Row) {
+	next, _ := q.Next()
+	for seq := range o.waiters {
+		switch {
+		case !slices.ContainsFunc(q.Replies, func(r store.Reply) bool { return r.Seq == seq }):
+			o.answer(seq, wire.Response{})
+		case row.Held != "":
+			o.answer(seq, wire.Response{Held: row.Held})
+		case seq != next.Seq:
+			o.answer(seq, wire.Response{Held: "an earlier reply is pending"})
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package host
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+
+	"roost/session/agent"
+	"roost/session/store"
+	"roost/signals"
+)
+
+// A feed carries the row from the host's goroutine to its clients and its files.
+type feed struct {
+	saved  store.Row
+	events *store.Log
+
+	mu      sync.Mutex
+	row     store.Row
+	changed chan struct{} // closed when row is replaced
+}
+
+func (f *feed) publish(row store.Row) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.changed != nil {
+		close(f.changed)
+	}
+	f.row, f.changed = row, make(chan struct{})
+}
+
+func (f *feed) latest() (store.Row, <-chan struct{}) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.row, f.changed
+}
+
+// read brings the row up to date with the agent, and returns its status.
+func (h *host) read() agent.Status {
+	s := h.agent.Status()
+	row := &h.Row
+	row.Alive, row.PID, row.HostPID, row.ExitCode = true, h.agent.Process().PID, os.Getpid(), nil
+	switch {
+	case h.life.restart != nil:
+		row.Text, row.Evidence = "restarting after a crash", s.Evidence
+	case s.ExitCode != nil || h.life.ending != notEnding:
+		// The row stays as it was until the end is settled.
+	default:
+		h.life.last = s
+		row.State, row.Reason, row.Evidence, row.Turn, row.StillSince = s.State, s.Reason, s.Evidence, s.Turn, s.StillSince
+		row.Text, row.Question, row.Subject, row.Dialog = s.Text, s.Question, s.Subject, s.Dialog
+		row.Choices = append([]string{}, s.Choices...)
+		if s.Turn && !h.Record.Tasked {
+			h.Record.Tasked = true
+			_ = h.SaveRecord(h.Record) // at worst a resume shows it as ready, not done
+		}
+	}
+	return s
+}
+
+// commit tells the log and the clients what has changed, and then the disk.
+func (h *host) commit() {
+	old, _ := h.rows.latest()
+	row := &h.Row
+	if row.State != old.State || row.Alive != old.Alive {
+		row.ChangedAt = time.Now()
+	}
+	alert, attended := alerts(old, *row), h.console.Attended()
+	if alert {
+		row.Alerts++
+		row.Unread = true
+	}
+	row.Unread = row.Unread && !attended
+	if reflect.DeepEqual(old, *row) {
+		return
+	}
+	if row.State != old.State || row.Alive != old.Alive || row.Dialog != old.Dialog && row.Dialog != "" {
+		h.note(describe(*row), !row.Alive)
+	}
+	if row.Alive {
+		h.rows.publish(*row)
+	}
+	if old.Turn && !row.Turn && row.State == signals.Done {
+		h.turnEnded()
+	}
+	h.store()
+	if !row.Alive {
+		h.rows.publish(*row) // only now, since clients go on to read the files
+	}
+	if alert {
+		h.notify(*row)
+	}
+}
+
+// alerts reports whether the change from old to row is one to tell the user of.
+func alerts(old, row store.Row) bool {
+	switch {
+	case row.Interrupted || row.State == signals.Stopped:
+		return false
+	case row.State == signals.NeedsInput:
+		return old.State != signals.NeedsInput || row.Dialog != old.Dialog && row.Dialog != "" && old.Question != row.Question
+	case !row.Alive:
+		return old.Turn || row.State == signals.Failed
+	}
+	return old.Turn && !row.Turn && row.State.AtRest()
+}
+
+// store saves the row, and the screen of a session at rest. A working row's text changes too often to keep.
+func (h *host) store() {
+	row, saved := h.Row, h.rows.saved
+	saved.Text, saved.Evidence, saved.Reason, saved.StillSince = row.Text, row.Evidence, row.Reason, row.StillSince
+	if reflect.DeepEqual(saved, row) {
+		return
+	}
+	var err error
+	if row.State != signals.Working {
+		if picture, changed := h.console.Picture(); changed {
+			err = h.SaveScreen(picture)
+		}
+	}
+	if rowErr := h.SaveRow(row); rowErr == nil {
+		h.rows.saved = row
+	} else {
+		err = rowErr
+	}
+	if err != nil {
+		h.console.Note(stamp("cannot store the session: "+err.Error()), false)
+	}
+}
+
+func describe(row store.Row) string {
+	text := string(row.State)
+	switch {
+	case !row.Alive && row.Evidence != "":
+		return text + ": " + row.Evidence
+	case row.Question != "":
+		return text + ": " + row.Question
+	}
+	return text
+}
+
+// note logs an event. With all, the screen is complete and its last line is logged too.
+func (h *host) note(event string, all bool) {
+	line := stamp(event)
+	h.console.Note(line, all)
+	_, _ = h.rows.events.Write([]byte(line)) // a full disk costs the log, never the agent
+}
+
+func stamp(event string) string {
+	return fmt.Sprintf("[%s] %s\n", time.Now().Format(time.RFC3339), signals.Inert(event, 400))
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return signals.Inert(line, 400)
+}
+
+// notifyTime bounds the user's onNotify command.
+const notifyTime = 30 * time.Second
+
+// notify runs the user's onNotify command with the row on its input.
+func (h *host) notify(row store.Row) {
+	if len(h.spec.OnNotify) == 0 {
+		return
+	}
+	data, _ := json.Marshal(row)
+	cmd, err := agent.Config{Argv: h.spec.OnNotify, Env: h.spec.EnvRules.Apply(h.spec.Env, nil), Dir: row.Dir}.Command()
+	if err == nil {
+		cmd.Stdin = bytes.NewReader(append(data, '\n'))
+		err = cmd.Start()
+	}
+	if err != nil {
+		h.note("onNotify: "+firstLine(err), false)
+		return
+	}
+	h.clients.Go(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), notifyTime)
+		defer cancel()
+		context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })
+		_ = cmd.Wait()
+	})
+}

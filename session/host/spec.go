@@ -1,0 +1,105 @@
+package host
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"roost/profile"
+	"roost/session/proc"
+	"roost/session/store"
+	"roost/session/wire"
+)
+
+// A Spec is what a host is started with. It goes through a pipe, since it holds the environment.
+type Spec struct {
+	Home   store.Home
+	Record store.Record // with the profile to run
+	Resume bool         // the session has run before
+	Reply  *store.Reply // to queue before the start
+
+	Env      []string // the launcher's
+	EnvRules profile.EnvRules
+
+	HistoryLines int
+	AutoResume   bool
+	OnNotify     []string
+}
+
+// ErrRunning means that the session has a host already.
+var ErrRunning = errors.New("the session is running")
+
+// Spawn starts a detached host, and returns its first row once the agent has started.
+func Spawn(spec Spec) (store.Row, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return store.Row{}, err
+	}
+	cmd := exec.Command(self, proc.HostVerb, spec.Record.ID)
+	// One processor: a host's work is serial, and idle processors spin.
+	cmd.Env, cmd.Dir = []string{"GOMAXPROCS=1", "PATH=" + os.Getenv("PATH")}, "/"
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		return store.Row{}, err
+	}
+	if err := cmd.Start(); err != nil {
+		return store.Row{}, fmt.Errorf("cannot start the session's host: %w", err)
+	}
+	defer func() { go cmd.Wait() }() //nolint:errcheck // it only keeps a long-lived client free of zombies
+	var result wire.Response
+	err = errors.Join(json.NewEncoder(in).Encode(spec), in.Close(), json.NewDecoder(out).Decode(&result))
+	switch {
+	case err != nil:
+		return store.Row{}, fmt.Errorf("the session's host ended as it started: %w", err)
+	case result.Gone:
+		return store.Row{}, ErrRunning
+	case result.Row == nil:
+		return store.Row{}, errors.New(result.Error)
+	}
+	return *result.Row, nil
+}
+
+// Main is a host process: it reads its Spec from in, answers on out and serves the session to its end.
+func Main(in io.Reader, out io.Writer) error {
+	var spec Spec
+	if err := json.NewDecoder(in).Decode(&spec); err != nil {
+		return err
+	}
+	h, err := start(spec)
+	result := wire.Response{Gone: errors.Is(err, ErrRunning)}
+	if err != nil {
+		result.Error = err.Error()
+	} else {
+		result.Row = &h.Row
+	}
+	// The session goes on even if its launcher has gone.
+	_ = json.NewEncoder(out).Encode(result)
+	if err == nil {
+		h.run()
+	}
+	return err
+}
+
+// lockTime is how long a leaving host, or a client's edit, may keep the lock from a new host.
+const lockTime = 10 * time.Second
+
+// acquire takes the session's lock, unless another host has it and is serving.
+func acquire(s store.Session) (io.Closer, error) {
+	for deadline := time.Now().Add(lockTime); ; time.Sleep(2 * time.Millisecond) {
+		lock, err := s.Lock()
+		if !errors.Is(err, store.ErrLocked) || time.Now().After(deadline) {
+			return lock, err
+		}
+		if c, err := wire.Dial(s.Socket()); err == nil {
+			c.Close()
+			return nil, ErrRunning
+		}
+	}
+}

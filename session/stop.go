@@ -1,0 +1,64 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"roost/session/host"
+	"roost/session/proc"
+	"roost/session/store"
+	"roost/session/wire"
+	"roost/signals"
+)
+
+// Stop ends a session's agent and all that it started.
+type Stop struct{ Session string }
+
+func (a Stop) run(ctx context.Context, home store.Home) (Done, error) {
+	return Done{}, stopThen(ctx, home, a.Session, func(l *store.Ledger) error {
+		if !l.Row.Interrupted {
+			return nil
+		}
+		// It is not to restart by itself.
+		l.Row.State, l.Row.Interrupted, l.Row.Turn, l.Row.Problem, l.Row.ChangedAt = signals.Stopped, false, false, "", time.Now()
+		return l.SaveRow(l.Row)
+	})
+}
+
+// Remove stops a session and deletes it.
+type Remove struct{ Session string }
+
+func (a Remove) run(ctx context.Context, home store.Home) (Done, error) {
+	return Done{}, stopThen(ctx, home, a.Session, (*store.Ledger).Delete)
+}
+
+// stopThen ends all of a session's processes, and runs then with its lock held.
+func stopThen(ctx context.Context, home store.Home, name string, then func(*store.Ledger) error) error {
+	s, err := Resolve(home, name)
+	if err != nil {
+		return err
+	}
+	if os.Getenv(host.SessionVariable) == s.ID {
+		signal.Ignore(syscall.SIGTERM, syscall.SIGHUP) // this process is among them
+	}
+	for done, killed := false, false; !done; {
+		_, err := askOr(ctx, s, wire.Request{Op: wire.OpStop}, func(l *store.Ledger) (wire.Response, error) {
+			done = true
+			proc.End(l.Processes())
+			_ = os.Remove(l.Socket())
+			return wire.Response{}, then(l)
+		})
+		if row, _ := s.Row(); errors.Is(err, errHung) && !killed && proc.IsHost(row.HostPID, s.ID) {
+			killed = true
+			err = syscall.Kill(row.HostPID, syscall.SIGKILL)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

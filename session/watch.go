@@ -1,0 +1,152 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"roost/session/store"
+	"roost/session/wire"
+)
+
+// A Watcher keeps every session's row up to date. Hosts push their own, and
+// the file system tells of new hosts and of changes to ended sessions.
+type Watcher struct {
+	ctx     context.Context
+	home    store.Home
+	changed chan struct{}
+
+	mu       sync.Mutex
+	rows     map[string]store.Row
+	followed map[string]bool // by a goroutine that has, or is making, a connection
+}
+
+// Watch returns a watcher that has the stored rows already, and runs until ctx ends.
+func Watch(ctx context.Context, home store.Home) (*Watcher, error) {
+	if err := home.Prepare(); err != nil {
+		return nil, err
+	}
+	files, err := watchFiles(home.RowsDir())
+	if err != nil {
+		return nil, err
+	}
+	w := &Watcher{ctx: ctx, home: home, changed: make(chan struct{}, 1), rows: map[string]store.Row{}, followed: map[string]bool{}}
+	if err := w.load(); err != nil {
+		files.Close()
+		return nil, err
+	}
+	go w.run(files)
+	return w, nil
+}
+
+func watchFiles(dir string) (*fsnotify.Watcher, error) {
+	files, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, fmt.Errorf("cannot watch %s: %w\nhint: on Linux, raise fs.inotify.max_user_instances", dir, err)
+	}
+	if err := files.Add(dir); err != nil {
+		files.Close()
+		return nil, fmt.Errorf("cannot watch %s: %w", dir, err)
+	}
+	return files, nil
+}
+
+// Rows returns the rows, oldest first.
+func (w *Watcher) Rows() []store.Row {
+	w.mu.Lock()
+	rows := slices.AppendSeq(make([]store.Row, 0, len(w.rows)), maps.Values(w.rows))
+	w.mu.Unlock()
+	slices.SortFunc(rows, byAge)
+	return rows
+}
+
+// Changed signals that Rows has something new. Signals merge.
+func (w *Watcher) Changed() <-chan struct{} { return w.changed }
+
+func (w *Watcher) load() error {
+	rows, err := storedRows(w.home)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	maps.DeleteFunc(w.rows, func(id string, _ store.Row) bool { return !w.followed[id] })
+	for _, row := range rows {
+		if !w.followed[row.ID] {
+			w.take(row.ID, withoutHost(w.home.Session(row.ID), row), true)
+		}
+	}
+	return err
+}
+
+func (w *Watcher) run(files *fsnotify.Watcher) {
+	defer files.Close()
+	for {
+		select {
+		case event := <-files.Events:
+			if id, ok := store.IDOf(filepath.Base(event.Name)); ok {
+				w.mu.Lock()
+				if !w.followed[id] {
+					w.reread(id)
+				}
+				w.mu.Unlock()
+			}
+		case <-files.Errors:
+			_ = w.load() // events were lost
+		case <-w.ctx.Done():
+			return
+		}
+	}
+}
+
+// reread takes a row from the disk. The caller holds mu.
+func (w *Watcher) reread(id string) {
+	s := w.home.Session(id)
+	row, exists := storedRow(s)
+	w.take(id, withoutHost(s, row), exists)
+}
+
+// take keeps a stored row, and follows its host if it has one. The caller holds mu.
+func (w *Watcher) take(id string, row store.Row, exists bool) {
+	if w.rows[id] = row; !exists {
+		delete(w.rows, id)
+	}
+	if row.Alive {
+		w.followed[id] = true
+		go w.follow(id)
+	}
+	w.signal()
+}
+
+func (w *Watcher) follow(id string) {
+	heard := false
+	_ = stream(w.ctx, w.home.Session(id), wire.Request{Op: wire.OpWatch}, func(r wire.Response) bool {
+		if heard = true; r.Row != nil {
+			w.mu.Lock()
+			w.rows[id] = *r.Row
+			w.mu.Unlock()
+			w.signal()
+		}
+		return true
+	})
+	if !heard {
+		// Someone has the lock and does not listen yet, or no longer.
+		time.Sleep(100 * time.Millisecond)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.followed, id)
+	if w.ctx.Err() == nil {
+		w.reread(id)
+	}
+}
+
+func (w *Watcher) signal() {
+	select {
+	case w.changed <- struct{}{}:
+	default:
+	}
+}

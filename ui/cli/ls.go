@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"roost/session"
+	"roost/session/store"
+	"roost/signals"
+)
+
+func lsCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "ls", Aliases: []string{"list"}, Short: "List the sessions", Args: cobra.NoArgs,
+		RunE: action(func(ctx context.Context, home store.Home, _ []string) error {
+			rows, err := session.Do(ctx, home, session.List{})
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return printJSON(rows)
+			case len(rows) == 0:
+				warn("no sessions\nhint: start one with: roost run")
+				return nil
+			}
+			table := [][]string{{"ID", "NAME", "STATE", "PROFILE", "AGE", "TEXT"}}
+			for _, row := range rows {
+				table = append(table, []string{
+					row.ID, fullName(row), stateOf(row), strings.TrimSpace(cmp.Or(row.Profile, "job") + " " + row.Model),
+					age(row.ChangedAt), signals.Inert(cmp.Or(row.Question, row.Problem, queueOf(row), stillOf(row)+row.Text), 70),
+				})
+			}
+			return printTable(table)
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print an array of rows")
+	return cmd
+}
+
+func showCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "show S", Short: "Show one session, with the evidence for its state",
+		Args: cobra.ExactArgs(1), ValidArgsFunction: completeSession,
+		RunE: action(func(ctx context.Context, home store.Home, args []string) error {
+			row, err := session.Do(ctx, home, session.Show{Session: args[0]})
+			if err != nil {
+				return err
+			} else if asJSON {
+				return printJSON(row)
+			}
+			return printTable(details(row))
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the row")
+	return cmd
+}
+
+func details(row store.Row) (table [][]string) {
+	add := func(label, value string) {
+		if value != "" {
+			table = append(table, []string{label, value})
+		}
+	}
+	add("id", row.ID)
+	add("name", fullName(row))
+	add("state", stateOf(row)+", for "+age(row.ChangedAt))
+	add("reason", string(row.Reason))
+	add("evidence", row.Evidence)
+	add("text", stillOf(row)+row.Text)
+	add("question", row.Question)
+	add("subject", row.Subject)
+	for i, choice := range row.Choices {
+		add("choice "+strconv.Itoa(i+1), choice)
+	}
+	add("dialog", row.Dialog)
+	add("replies", queueOf(row))
+	add("problem", row.Problem)
+	add("profile", row.Profile)
+	add("model", row.Model)
+	add("thinking", row.Thinking)
+	add("dir", signals.Inert(row.Dir, 4096))
+	add("branch", row.Branch)
+	if row.Alive {
+		add("pid", fmt.Sprintf("%d, with host %d", row.PID, row.HostPID))
+	}
+	return table
+}
+
+func fullName(row store.Row) string {
+	if row.Group == "" {
+		return row.Name
+	}
+	return row.Group + "/" + row.Name
+}
+
+func stateOf(row store.Row) string {
+	if !row.Alive && row.State != signals.Stopped {
+		return string(row.State) + " (ended)"
+	}
+	return string(row.State)
+}
+
+func queueOf(row store.Row) string {
+	var parts []string
+	if row.Queued > 0 {
+		parts = append(parts, fmt.Sprintf("%d queued: %s", row.Queued, cmp.Or(row.Held, "being typed")))
+	}
+	if row.Unconfirmed > 0 {
+		parts = append(parts, fmt.Sprintf("%d unconfirmed", row.Unconfirmed))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func stillOf(row store.Row) string {
+	if row.StillSince.IsZero() {
+		return ""
+	}
+	return "(still for " + age(row.StillSince) + ") "
+}
+
+func age(since time.Time) string {
+	switch d := time.Since(since); {
+	case since.IsZero():
+		return "?"
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", max(d/time.Second, 0))
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 24*time.Hour:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", d/(24*time.Hour))
+	}
+}
