@@ -42,7 +42,7 @@ func Spawn(spec Spec) (store.Row, error) {
 	}
 	cmd := exec.Command(self, proc.HostVerb, spec.Record.ID)
 	// One processor: a host's work is serial, and idle processors spin.
-	cmd.Env, cmd.Dir = []string{"GOMAXPROCS=1", "PATH=" + os.Getenv("PATH")}, "/"
+	cmd.Env, cmd.Dir = []string{"GOMAXPROCS=1", "PATH=" + os.Getenv("PATH"), "GORACE=" + os.Getenv("GORACE")}, "/"
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()

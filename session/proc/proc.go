@@ -30,6 +30,12 @@ func Identify(pid int) (ID, bool) {
 	return p.ID, ok
 }
 
+// Running reports whether that very process has yet to end.
+func Running(id ID) bool {
+	p, ok := inspect(id.PID)
+	return ok && p.ID == id && !p.zombie
+}
+
 // IsHost reports whether pid is the host of the session with that id, or of any if id is empty.
 func IsHost(pid int, id string) bool {
 	args := arguments(pid)

@@ -33,7 +33,7 @@ type Options struct {
 type Result struct {
 	Last  string // the id of the session that was left
 	Ended bool   // it ended, or had, and that is why
-	Shown bool // a session was on the terminal
+	Shown bool   // a session was on the terminal
 	Typed []byte // input that followed the detach key
 }
 
@@ -143,7 +143,7 @@ type stay struct {
 	*terminal
 	alerts  <-chan []byte
 	signals chan os.Signal
-	shown bool
+	shown   bool
 }
 
 // visit hands the terminal to one host, and returns once it has let go or died.

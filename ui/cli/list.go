@@ -8,9 +8,9 @@ import (
 	"roost/ui/attach"
 )
 
-func openList(ctx context.Context, home store.Home, _ []string) error {
+func openList(ctx context.Context, _ store.Home, _ []string) error {
 	if !attach.Possible() {
 		return errors.New("the list needs a terminal\nhint: in a script, use: roost ls")
 	}
-	return runList(ctx, home)
+	return lsCommand().ExecuteContext(ctx)
 }

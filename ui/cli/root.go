@@ -63,6 +63,7 @@ func rootCommand() *cobra.Command {
 			logCommand(),
 			waitCommand(),
 			recordCommand(),
+			replayCommand(),
 		}},
 		{"Talk", []*cobra.Command{
 			attachCommand(),
