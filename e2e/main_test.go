@@ -35,15 +35,19 @@ func build() (err error) {
 	if binDir, err = os.MkdirTemp("", "roost-e2e"); err != nil {
 		return err
 	}
-	args := append([]string{"build", "-o", filepath.Join(binDir, "roost")}, buildFlags...)
-	if out, err := exec.Command("go", append(args, "..")...).CombinedOutput(); err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, out)
+	// ROOST_E2E_BINARY names a binary to test, where there is no Go to build one.
+	links := map[string]string{"roost": os.Getenv("ROOST_E2E_BINARY")}
+	if links["roost"] == "" {
+		delete(links, "roost")
+		args := append([]string{"build", "-o", filepath.Join(binDir, "roost")}, buildFlags...)
+		if out, err := exec.Command("go", append(args, "..")...).CombinedOutput(); err != nil {
+			return fmt.Errorf("go build: %w\n%s", err, out)
+		}
 	}
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	links := map[string]string{}
 	for name := range agents {
 		links[name] = self
 	}
