@@ -75,7 +75,11 @@ func rootCommand() *cobra.Command {
 			modelCommand(),
 		}},
 		{"Set up", []*cobra.Command{
+			profilesCommand(),
 			modelsCommand(),
+			trustCommand(),
+			importCommand(),
+			doctorCommand(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"roost/config"
@@ -60,17 +61,11 @@ func failure(err error) Finding {
 	return Finding{Fail, text, fix}
 }
 
-// Failures counts the findings that stop something from working.
-func (r Report) Failures() int {
-	n := 0
-	for _, section := range r {
-		for _, f := range section.Findings {
-			if f.Level == Fail {
-				n++
-			}
-		}
-	}
-	return n
+// Failed reports whether a finding stops something from working.
+func (r Report) Failed() bool {
+	return slices.ContainsFunc(r, func(s Section) bool {
+		return slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Level == Fail })
+	})
 }
 
 // Print writes the report as plain text.
