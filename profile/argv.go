@@ -14,6 +14,8 @@ const (
 	thinkingMark = "{thinking}"
 	roostMark    = "{roost}"
 
+	conversationMark = "{conversation}"
+
 	// maxTaskArg stays under Linux's 128 KiB limit on one argument.
 	maxTaskArg = 120 << 10
 )
@@ -22,7 +24,8 @@ const (
 type Values struct {
 	Task, Model, Thinking, Cwd, Session, UUID, ConfigPath, MCPMode string
 
-	Roost string // the running binary's path
+	Roost        string // the running binary's path
+	Conversation string // the agent's own id for the conversation that the session is in
 }
 
 // pairs lists each placeholder that works inside an element, followed by its value.
@@ -30,6 +33,7 @@ func (v Values) pairs() []string {
 	return []string{
 		modelMark, v.Model, thinkingMark, v.Thinking, "{cwd}", v.Cwd, "{session}", v.Session,
 		"{uuid}", v.UUID, "{configPath}", v.ConfigPath, "{mcpMode}", v.MCPMode, roostMark, v.Roost,
+		conversationMark, v.Conversation,
 	}
 }
 

@@ -40,6 +40,8 @@ type Record struct {
 	Env      map[string]string `json:"env,omitempty"`
 	EnvNames []string          `json:"envNames,omitempty"`
 
+	Conversation string `json:"conversation,omitempty"` // the agent's own id for it, as last learned
+
 	Tasked   bool `json:"tasked,omitempty"`   // it has been given a task, so there is a conversation to resume
 	Restarts int  `json:"restarts,omitempty"` // automatic ones in a row
 }
