@@ -63,7 +63,7 @@ func (p Preset) check() error {
 
 // readPreset leaves out a bad field and keeps the preset.
 func (r *reader) readPreset(key string, preset entry) {
-	if !r.report(key, checkName(preset.key, "off", "save", "rm")) {
+	if !r.report(key, checkPresetName(preset.key)) {
 		return
 	}
 	p := Preset{Source: r.file}

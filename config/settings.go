@@ -80,6 +80,7 @@ func Load(dir string) (*Settings, error) {
 		dir = resolved
 	}
 	s := Defaults()
+	s.loadSaved()
 	if s.UserFiles, err = userFiles(); err != nil {
 		return nil, err
 	}
