@@ -1,0 +1,86 @@
+package ui
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"roost/session"
+	"roost/session/store"
+)
+
+const (
+	// beat paces what changes all the time: a row's text and the preview. They share it, and so share frames.
+	beat = 250 * time.Millisecond
+	// glance is the least time between two looks at the rows, and so the most that a change of state waits.
+	glance = 40 * time.Millisecond
+)
+
+func nextBeat(after time.Time) time.Time { return after.Truncate(beat).Add(beat) }
+
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// follow hands rows to the event loop, and raises alerts. The loop stands still while the user is
+// attached, so it is never waited for: it takes the newest rows when it can.
+func (m *model) follow(watcher *session.Watcher, seen []store.Row) {
+	newest := make(chan []store.Row, 1)
+	defer close(newest)
+	go func() {
+		for rows := range newest {
+			m.send(step(func() { m.takeRows(rows) }))
+		}
+	}()
+	var onBeat <-chan time.Time
+	for {
+		due := false
+		select {
+		case <-m.ctx.Done():
+			return
+		case <-watcher.Changed():
+		case <-onBeat:
+			due = true
+		}
+		rows := watcher.Rows()
+		if !slices.EqualFunc(seen, rows, sameButText) {
+			m.alerts.raise(seen, rows)
+			due = true
+		}
+		if seen = rows; due {
+			onBeat = nil
+			select {
+			case <-newest:
+			default:
+			}
+			newest <- rows
+		} else if onBeat == nil {
+			onBeat = time.After(time.Until(nextBeat(time.Now())))
+		}
+		sleep(m.ctx, glance)
+	}
+}
+
+func (m *model) takeRows(rows []store.Row) {
+	before := m.list.counts.interrupted
+	if m.list.setRows(rows); m.list.counts.interrupted > before {
+		m.tidy()
+	}
+}
+
+// tidy resumes the sessions whose host went down, and deletes those that ended long ago, as the settings say.
+func (m *model) tidy() {
+	do(m, "tidy", session.Tidy{}, func(tidied session.Tidied, _ error) { m.status.confirm(m.unseen(tidied.Notices)...) })
+}
+
+// sameButText reports whether a row differs only in what can wait for the beat.
+func sameButText(a, b store.Row) bool {
+	return a.ID == b.ID && a.State == b.State && a.Alive == b.Alive && a.Alerts == b.Alerts &&
+		a.Dialog == b.Dialog && a.Question == b.Question && a.Queued == b.Queued && a.Held == b.Held &&
+		a.Name == b.Name && a.Pinned == b.Pinned && a.Unread == b.Unread
+}

@@ -1,0 +1,177 @@
+package ui
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+
+	tea "charm.land/bubbletea/v2"
+
+	"roost/session/store"
+	"roost/ui/attach"
+	"roost/ui/tty"
+)
+
+// keyboard feeds the terminal's events to the model, and stops at the very key that hands the terminal over.
+type keyboard struct {
+	terminal *tty.Terminal
+	reading  sync.WaitGroup
+	busy     bool      // a Read is in progress
+	next     *handover // waits for that Read to return
+	lent     bool
+	gone     bool
+}
+
+// A handover runs while the list is off the screen. It gets the bytes typed since the key that asked for it.
+type handover struct {
+	run  func(typed []byte, alerts <-chan []byte) error
+	then func()
+}
+
+func (k *keyboard) listen(m *model) {
+	k.busy = true
+	k.reading.Add(1)
+	m.background(func() step {
+		defer k.reading.Done()
+		events, err := k.terminal.Read()
+		return func() {
+			k.busy = false
+			if k.gone = err != nil; k.gone {
+				m.cmds = append(m.cmds, tea.Quit)
+				return
+			}
+			k.deliver(m, events)
+		}
+	})
+}
+
+func (k *keyboard) deliver(m *model, events []tty.Event) {
+	for len(events) > 0 && k.next == nil {
+		m.input(events[0].Msg)
+		events = events[1:]
+	}
+	if k.next == nil {
+		k.listen(m)
+		return
+	}
+	h := k.next
+	k.next, k.lent = nil, true
+	m.cmds = append(m.cmds, tea.Exec(execFunc(func() error {
+		var typed []byte
+		for _, event := range append(events, k.terminal.Settle()...) {
+			if typed = append(typed, event.Typed...); event.Typed == nil {
+				go m.send(event.Msg)
+			}
+		}
+		defer m.alerts.reclaim()
+		return h.run(typed, m.alerts.lend())
+	}), func(err error) tea.Msg {
+		return step(func() {
+			k.lent = false
+			m.status.report(err)
+			h.then()
+			m.reload(nil)
+			k.listen(m)
+		})
+	}))
+}
+
+func (k *keyboard) handOver(h handover) {
+	if k.lent {
+		return
+	}
+	if k.next = &h; k.busy {
+		k.terminal.Interrupt()
+	}
+}
+
+func (k *keyboard) stop() {
+	k.terminal.Interrupt()
+	k.reading.Wait()
+}
+
+// execFunc is a tea.ExecCommand that uses the process's own terminal.
+type execFunc func() error
+
+func (f execFunc) Run() error        { return f() }
+func (execFunc) SetStdin(io.Reader)  {}
+func (execFunc) SetStdout(io.Writer) {}
+func (execFunc) SetStderr(io.Writer) {}
+
+func (m *model) attachSelected() {
+	if row := m.list.current(); row != nil {
+		m.attach(row)
+	}
+}
+
+func (m *model) attach(row *store.Row) {
+	if !row.Alive {
+		m.list.reveal(row.ID)
+		if m.replying() == nil {
+			m.toggleReply()
+		}
+		m.status.say("it has ended: a reply or " + m.keys.label("resume") + " starts it again")
+		return
+	}
+	options := attach.Options{Order: m.list.order(row.ID), Start: row.ID, Keys: m.keys.byAction, Banner: true}
+	var result attach.Result
+	m.keyboard.handOver(handover{
+		run: func(typed []byte, alerts <-chan []byte) (err error) {
+			options.Typed, options.Alerts = typed, alerts
+			// What was typed for an agent that has ended must not start a task.
+			if result, err = attach.Run(m.ctx, m.home, options); !result.Ended {
+				m.keyboard.terminal.Unread(result.Typed)
+			}
+			return err
+		},
+		then: func() {
+			if result.Last != "" {
+				m.list.reveal(result.Last)
+				m.markRead(m.list.current())
+			}
+		},
+	})
+	m.closePanel()
+}
+
+// editOutside edits the box's text in the user's editor.
+func (m *model) editOutside() {
+	box := m.panel.box()
+	text := box.Text()
+	m.keyboard.handOver(handover{
+		run: func([]byte, <-chan []byte) error {
+			return m.keyboard.terminal.Cooked(func() error { return runEditor(&text) })
+		},
+		then: func() { box.Set(text) },
+	})
+}
+
+// runEditor leaves the text as it was if the editor fails, which is how vim's :cq cancels.
+func runEditor(text *string) error {
+	file, err := os.CreateTemp("", "roost-*.md")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(*text)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	// As for git, the variable is a shell command: "code --wait".
+	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
+	cmd := exec.Command("/bin/sh", "-c", editor+` "$1"`, "sh", file.Name())
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("the editor %q failed: %w\nhint: name yours in VISUAL or EDITOR", editor, err)
+	}
+	edited, err := os.ReadFile(file.Name())
+	if err == nil {
+		*text = strings.TrimRight(strings.TrimPrefix(string(edited), "\ufeff"), "\r\n")
+	}
+	return err
+}

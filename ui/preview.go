@@ -1,0 +1,148 @@
+package ui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"roost/session"
+	"roost/ui/look"
+)
+
+// preview shows the selected session's screen. It only watches, so it never resizes a session.
+type preview struct {
+	watching subscription
+	stop     context.CancelFunc
+	back     int // lines scrolled into history
+
+	of    string // the session that frame is from
+	frame session.Frame
+}
+
+type subscription struct {
+	id     string
+	host   int // a restart has a new one
+	window session.Window
+}
+
+// follow watches the session that the frame has room for, and no other.
+func (p *preview) follow(m *model) {
+	var want subscription
+	if row := m.list.current(); row != nil && !m.frame.preview.Empty() && !m.keyboard.lent {
+		if row.ID != p.of {
+			p.back = 0
+		}
+		// More lines than fit are asked for, since blank ones are dropped, and a growing box then changes nothing.
+		want = subscription{row.ID, row.HostPID, session.Window{Rows: m.height + 10}}
+		if p.back > 0 {
+			want.window = session.Window{Rows: m.frame.preview.Dy() - 1, Back: p.back}
+		}
+	}
+	if want == p.watching {
+		return
+	}
+	if p.stop != nil {
+		p.stop()
+	}
+	if p.watching, p.stop = want, nil; want.id == "" {
+		return
+	}
+	ctx, stop := context.WithCancel(m.ctx)
+	p.stop = stop
+	go func() {
+		pace(ctx, session.Preview(ctx, m.home, want.id, want.window), func(frame session.Frame) {
+			m.send(step(func() {
+				if p.watching == want {
+					p.of, p.frame = want.id, frame
+				}
+			}))
+		})
+	}()
+}
+
+// pace shows the first frame after a lull at once, and of those that follow, the newest on each beat.
+func pace(ctx context.Context, frames <-chan session.Frame, show func(session.Frame)) {
+	var newest *session.Frame
+	var onBeat <-chan time.Time
+	for frames != nil || newest != nil {
+		select {
+		case <-ctx.Done():
+			return
+		case frame, open := <-frames:
+			if open {
+				newest = &frame
+			} else {
+				frames = nil
+			}
+		case <-onBeat:
+			onBeat = nil
+		}
+		if newest != nil && onBeat == nil {
+			show(*newest)
+			newest, onBeat = nil, time.After(time.Until(nextBeat(time.Now())))
+		}
+	}
+}
+
+// scroll moves back in history, or forward if lines is negative.
+func (p *preview) scroll(m *model, lines int) {
+	if !m.frame.preview.Empty() {
+		oldest := p.frame.History + len(p.frame.Lines) - (m.frame.preview.Dy() - 1)
+		p.back = max(0, min(p.back+lines, oldest))
+	}
+}
+
+func (m *model) scrollPage(direction int) {
+	m.preview.scroll(m, direction*max(1, m.frame.preview.Dy()-2))
+}
+
+// view returns exactly height lines: a rule, and the end of the screen's text.
+func (p *preview) view(m *model, width, height int) []string {
+	t, row := m.theme, m.list.current()
+	if row == nil {
+		return look.Block([]string{t.Rule(width, "", "")}, height)
+	}
+	note := t.Dotted(t.Muted.On(look.CutLeft(m.shortPath(row.Dir), width/3)), t.Muted.On(inert(row.Branch)))
+	var lines []string
+	if p.of == row.ID {
+		if p.back > 0 {
+			note = t.Accent.On(fmt.Sprintf("↑ %d lines back", p.back))
+		}
+		lines = crop(p.frame.Lines, width, height-1, p.back == 0)
+	}
+	return look.Block(append([]string{t.Rule(width, inert(row.Name), note)}, lines...), height)
+}
+
+// crop fits the used part of a screen in a pane. It keeps the end, where agents ask and answer.
+// To make room it drops a common left margin and, if squeeze is set, all but one of each run of blank lines.
+func crop(screen []string, width, height int, squeeze bool) []string {
+	var lines []string
+	margin, widest, afterBlank := 1<<30, 0, true
+	for _, line := range slices.Backward(screen) {
+		if len(lines) >= height {
+			break
+		}
+		text := strings.TrimRight(ansi.Strip(line), " ")
+		if text == "" && afterBlank && squeeze {
+			continue
+		}
+		if afterBlank = text == ""; !afterBlank {
+			margin = min(margin, len(text)-len(strings.TrimLeft(text, " ")))
+			widest = max(widest, look.Width(text))
+		}
+		lines = append(lines, line)
+	}
+	slices.Reverse(lines)
+	shift := max(0, min(margin, widest-width))
+	for i, line := range lines {
+		if widest < width {
+			line = " " + line
+		}
+		lines[i] = ansi.Cut(line, shift, shift+width)
+	}
+	return lines
+}

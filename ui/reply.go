@@ -1,0 +1,241 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"roost/session"
+	"roost/session/store"
+	"roost/ui/editor"
+)
+
+// replyPanel answers the selected session. It follows the selection, and each session keeps its own draft.
+type replyPanel struct {
+	id   string
+	text editor.Box
+	menu menu
+
+	// The menu that showed when typing began. A number answers that one or none.
+	dialog  string
+	choices int
+
+	waiting []store.Reply
+	counted [2]int // the row's queued and unconfirmed, when waiting was asked for
+	read    int    // one more than the row's alerts, when it was marked read
+	editing int    // the number of the waiting reply that is in the box, or 0
+}
+
+// replying returns the reply panel if it is open, also under a picker.
+func (m *model) replying() *replyPanel {
+	open := m.panel
+	if p, picking := open.(*picker); picking {
+		open = p.opening
+	}
+	reply, _ := open.(*replyPanel)
+	return reply
+}
+
+func (m *model) toggleReply() {
+	if m.replying() != nil {
+		m.closePanel()
+	} else if m.list.current() != nil {
+		p := &replyPanel{}
+		m.panel = p
+		p.sync(m)
+	}
+}
+
+// closePanel goes back to the task box.
+func (m *model) closePanel() {
+	if p := m.replying(); p != nil {
+		p.putAway(m)
+	}
+	m.panel = &m.tasks
+}
+
+func (p *replyPanel) box() *editor.Box { return &p.text }
+
+// putAway keeps the text for when the session's panel is next opened. A choice is not kept: its menu may be gone by then.
+func (p *replyPanel) putAway(m *model) {
+	if _, isChoice := p.choice(); p.editing == 0 && !isChoice && !p.text.Empty() {
+		m.drafts[p.id] = p.text.Text()
+	}
+}
+
+// sync turns to the selected session. It closes the panel if its own has gone, so that no text reaches another.
+func (p *replyPanel) sync(m *model) {
+	row := m.list.current()
+	if p.id != "" && m.list.row(p.id) == nil {
+		if !p.text.Empty() {
+			m.history.add(m, p.text.Take())
+		}
+		row = nil
+	}
+	if row == nil {
+		m.closePanel()
+		return
+	}
+	if row.ID != p.id {
+		p.putAway(m)
+		*p = replyPanel{id: row.ID, dialog: row.Dialog, choices: len(row.Choices)}
+		p.text.Set(m.drafts[p.id])
+		delete(m.drafts, p.id)
+	}
+	if p.text.Empty() {
+		p.dialog, p.choices = row.Dialog, len(row.Choices)
+	}
+}
+
+// follow keeps the waiting replies, and the unread mark, in step with the row.
+func (p *replyPanel) follow(m *model) {
+	row := m.list.current()
+	if row.Unread && p.read != row.Alerts+1 {
+		p.read = row.Alerts + 1
+		m.markRead(row)
+	}
+	if counted := [2]int{row.Queued, row.Unconfirmed}; counted != p.counted {
+		p.counted = counted
+		p.fetch(m)
+	}
+}
+
+func (p *replyPanel) fetch(m *model) {
+	id := p.id
+	do(m, "replies "+id, session.Replies{Session: id}, func(replies []store.Reply, _ error) {
+		if p.id == id {
+			p.waiting = replies
+		}
+	})
+}
+
+// choice returns the number in the box, if it is meant for a menu.
+func (p *replyPanel) choice() (int, bool) {
+	n, err := strconv.Atoi(strings.TrimSpace(p.text.Text()))
+	return n, err == nil && p.dialog != "" && p.choices > 0 && p.editing == 0
+}
+
+func (p *replyPanel) press(m *model, key tea.KeyPressMsg) {
+	action, found := m.keys.action(key, p.text.Empty()), commandCompletions(p.text.Text(), inReplies)
+	if p.menu.press(action, &p.text, found) {
+		return
+	}
+	switch {
+	case p.editing != 0:
+		p.pressEditing(m, action, key)
+	case action == "submit" || action == "submitAttach" || action == "afterTurn":
+		// A bare prefix may be one of the agent's commands, so only a choice in the menu completes it.
+		if len(found) > 0 && p.menu.at > 0 {
+			p.text.Set(found[p.menu.at].text)
+		}
+		p.submit(m, action == "afterTurn")
+	case action == "clearDraft":
+		p.clearDraft(m)
+	case action == "editWaiting":
+		p.editNext(m)
+	case action == "complete" && p.text.Empty():
+		m.nextAsking()
+	case action == "pageUp":
+		m.scrollPage(1)
+	case action == "pageDown":
+		m.scrollPage(-1)
+	case action == "back" || action == "quit":
+		m.closePanel()
+	case action != "fold":
+		m.shared(key, p.text.Empty())
+	}
+}
+
+func (p *replyPanel) submit(m *model, afterTurn bool) {
+	n, isChoice := p.choice()
+	switch {
+	case strings.TrimSpace(p.text.Text()) == "":
+		m.attachSelected()
+	case isChoice && (n < 1 || n > p.choices):
+		m.status.report(fmt.Errorf("there is no choice %d\nhint: the choices are 1 to %d", n, p.choices))
+	case isChoice:
+		p.text.Take()
+		do(m, p.id, session.Answer{Session: p.id, Choice: n, Dialog: p.dialog}, nil)
+	case m.runCommand(&p.text, inReplies):
+	default:
+		text := p.text.Take()
+		m.reply(session.Send{Session: p.id, Text: unescaped(text), AfterTurn: afterTurn}, text)
+	}
+}
+
+func (p *replyPanel) clearDraft(m *model) {
+	if text := p.text.Take(); strings.TrimSpace(text) != "" {
+		m.reply(session.Send{Session: p.id, Text: unescaped(text), Clear: true}, text)
+	} else {
+		do(m, p.id, session.ClearDraft{Session: p.id}, nil)
+	}
+}
+
+// reply sends in the order typed. On an error the text, as typed, returns to that session's box.
+func (m *model) reply(send session.Send, typed string) {
+	do(m, "replies "+send.Session, send, func(sent session.Sent, err error) {
+		switch p := m.replying(); {
+		case err != nil && p != nil && p.id == send.Session:
+			m.giveBack(&p.text, typed)
+		case err != nil:
+			var box editor.Box
+			box.Set(m.drafts[send.Session])
+			m.giveBack(&box, typed)
+			m.drafts[send.Session] = box.Text()
+		case sent.Held == "":
+			m.status.confirm(append([]string{"sent"}, m.unseen(sent.Notices)...)...)
+		default:
+			m.status.confirm(m.unseen(sent.Notices)...)
+		}
+	})
+}
+
+// editNext puts the next waiting reply in the box, from the newest back. What the box held goes to the history.
+func (p *replyPanel) editNext(m *model) {
+	if len(p.waiting) == 0 {
+		m.status.say("no reply is waiting")
+		return
+	}
+	at := slices.IndexFunc(p.waiting, func(r store.Reply) bool { return r.Seq == p.editing })
+	if !p.text.Empty() && (at < 0 || p.waiting[at].Text != p.text.Text()) {
+		m.history.add(m, p.text.Text())
+	}
+	if at <= 0 {
+		at = len(p.waiting)
+	}
+	p.editing = p.waiting[at-1].Seq
+	p.text.Set(p.waiting[at-1].Text)
+}
+
+func (p *replyPanel) pressEditing(m *model, action string, key tea.KeyPressMsg) {
+	seq, text := p.editing, p.text.Text()
+	switch {
+	case action == "editWaiting":
+		p.editNext(m)
+		return
+	case action == "stop" || action == "submit" && strings.TrimSpace(text) == "":
+		m.history.add(m, text)
+		do(m, "replies "+p.id, session.CancelReply{Session: p.id, Seq: seq}, nil)
+	case action == "submit":
+		m.history.add(m, text) // the reply may have been typed meanwhile
+		do(m, "replies "+p.id, session.EditReply{Session: p.id, Seq: seq, Text: text}, nil)
+	case action == "newline" || action == "editor":
+		m.shared(key, false)
+		return
+	case action == "up":
+		p.text.Move(-1, m.boxWidth())
+		return
+	case action == "down":
+		p.text.Move(1, m.boxWidth())
+		return
+	case action != "back" && action != "quit":
+		p.text.Press(key)
+		return
+	}
+	p.editing = 0
+	p.text.Take()
+	p.fetch(m)
+}
