@@ -85,8 +85,8 @@ func (m *model) resume() {
 	for _, row := range rows {
 		if !row.Alive {
 			do(m, row.ID, session.Resume{Session: row.ID}, func(resumed session.Launched, _ error) {
- m.status.confirm(m.unseen(resumed.Notices)...)
-})
+				m.status.confirm(m.unseen(resumed.Notices)...)
+			})
 		}
 	}
 }

@@ -95,7 +95,7 @@ func busyRows() []store.Row {
 }
 
 func (m *model) showScreen() {
-	m.preview.of, m.preview.frame = "s0", session.Frame{Cols: 120, Lines: []string{
+	m.preview.show("s0", session.Frame{Cols: 120, Lines: []string{
 		"\x1b[1m> fix the flaky auth test\x1b[m", "", "",
 		"\x1b[32m●\x1b[m \x1b[1mUpdate\x1b[m(auth/session_test.go)",
 		"\x1b[31m   - time.Sleep(50 * time.Millisecond)\x1b[m",
@@ -103,6 +103,6 @@ func (m *model) showScreen() {
 		"\x1b[34m" + strings.Repeat("─", 120) + "\x1b[m",
 		" go test -count=100 ./auth", "", " Do you want to proceed?",
 		"\x1b[34m ❯ 1. Yes\x1b[m", "   2. Yes, and don't ask again for go test", "   3. No, and tell Claude what to do", "", "",
-	}}
+	}})
 	m.refresh()
 }

@@ -117,7 +117,7 @@ func (m *model) viewBody(f *frame, top, height int) []string {
 	f.list = image.Rect(0, top, m.width, top+height)
 	beside := m.width >= besideWidth
 	if beside {
-		f.list.Max.X = min(max(m.width*46/100, 70), 110)
+		f.list.Max.X = min(max(m.width/2, 80), 120)
 		f.preview = image.Rect(f.list.Max.X+1, top, m.width, top+height)
 	} else if rows := min(m.list.airyHeight()+1, max(height*60/100, minListHeight)); height-rows >= minPreview {
 		f.list.Max.Y = top + rows

@@ -3,11 +3,7 @@ package ui
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"roost/session"
 	"roost/ui/look"
@@ -21,6 +17,10 @@ type preview struct {
 
 	of    string // the session that frame is from
 	frame session.Frame
+
+	fittedTo pane // zero once the frame has changed
+	fitted   []string
+	used     int // the frame's lines that show
 }
 
 type subscription struct {
@@ -57,12 +57,14 @@ func (p *preview) follow(m *model) {
 		pace(ctx, session.Preview(ctx, m.home, want.id, want.window), func(frame session.Frame) {
 			m.send(step(func() {
 				if p.watching == want {
-					p.of, p.frame = want.id, frame
+					p.show(want.id, frame)
 				}
 			}))
 		})
 	}()
 }
+
+func (p *preview) show(id string, frame session.Frame) { p.of, p.frame, p.fittedTo = id, frame, pane{} }
 
 // pace shows the first frame after a lull at once, and of those that follow, the newest on each beat.
 func pace(ctx context.Context, frames <-chan session.Frame, show func(session.Frame)) {
@@ -92,18 +94,18 @@ func pace(ctx context.Context, frames <-chan session.Frame, show func(session.Fr
 func (p *preview) scroll(m *model, lines int) {
 	if !m.frame.preview.Empty() {
 		oldest := p.frame.History + len(p.frame.Lines) - (m.frame.preview.Dy() - 1)
-		p.back = max(0, min(p.back+lines, oldest))
+		p.back = max(0, min(p.back+lines, max(1, oldest))) // wrapping may hide lines of a screen that is no taller
 	}
 }
 
 func (m *model) scrollPage(direction int) {
-	m.preview.scroll(m, direction*max(1, m.frame.preview.Dy()-2))
+	m.preview.scroll(m, direction*max(1, min(m.preview.used, m.frame.preview.Dy()-1)-1))
 }
 
 // view returns exactly height lines: a rule, and the end of the screen's text.
 func (p *preview) view(m *model, width, height int) []string {
 	t, row := m.theme, m.list.current()
-	if row == nil {
+	if row == nil || height == 0 {
 		return look.Block([]string{t.Rule(width, "", "")}, height)
 	}
 	note := t.Dotted(t.Muted.On(look.CutLeft(m.shortPath(row.Dir), width/3)), t.Muted.On(inert(row.Branch)))
@@ -112,37 +114,11 @@ func (p *preview) view(m *model, width, height int) []string {
 		if p.back > 0 {
 			note = t.Accent.On(fmt.Sprintf("↑ %d lines back", p.back))
 		}
-		lines = crop(p.frame.Lines, width, height-1, p.back == 0)
+		if pane := (pane{width, height - 1, p.back > 0, p.back > 0 && p.back >= p.frame.History}); pane != p.fittedTo {
+			p.fitted, p.used = pane.fit(p.frame.Lines)
+			p.fittedTo = pane
+		}
+		lines = p.fitted
 	}
 	return look.Block(append([]string{t.Rule(width, inert(row.Name), note)}, lines...), height)
-}
-
-// crop fits the used part of a screen in a pane. It keeps the end, where agents ask and answer.
-// To make room it drops a common left margin and, if squeeze is set, all but one of each run of blank lines.
-func crop(screen []string, width, height int, squeeze bool) []string {
-	var lines []string
-	margin, widest, afterBlank := 1<<30, 0, true
-	for _, line := range slices.Backward(screen) {
-		if len(lines) >= height {
-			break
-		}
-		text := strings.TrimRight(ansi.Strip(line), " ")
-		if text == "" && afterBlank && squeeze {
-			continue
-		}
-		if afterBlank = text == ""; !afterBlank {
-			margin = min(margin, len(text)-len(strings.TrimLeft(text, " ")))
-			widest = max(widest, look.Width(text))
-		}
-		lines = append(lines, line)
-	}
-	slices.Reverse(lines)
-	shift := max(0, min(margin, widest-width))
-	for i, line := range lines {
-		if widest < width {
-			line = " " + line
-		}
-		lines[i] = ansi.Cut(line, shift, shift+width)
-	}
-	return lines
 }

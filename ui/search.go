@@ -75,12 +75,10 @@ func (m *model) showLog() {
 		m.status.report(errNoSelection)
 		return
 	}
-	files, title := m.home.Session(row.ID), "Log of "+inert(row.Name)
+	id, title := row.ID, "Log of "+inert(row.Name)
 	m.background(func() step {
-		reader := files.ReadLog()
-		defer reader.Close()
 		var log strings.Builder
-		if _, err := reader.WriteTo(&log); err != nil {
+		if err := session.Log(m.ctx, m.home, id, false, &log); err != nil {
 			return func() { m.status.report(err) }
 		}
 		all := strings.Split(strings.TrimRight(log.String(), "\n"), "\n")

@@ -2,15 +2,16 @@ package cli
 
 import (
 	"context"
-	"errors"
+	"os"
 
 	"roost/session/store"
-	"roost/ui/attach"
+	"roost/ui"
 )
 
-func openList(ctx context.Context, _ store.Home, _ []string) error {
-	if !attach.Possible() {
-		return errors.New("the list needs a terminal\nhint: in a script, use: roost ls")
+func openList(ctx context.Context, home store.Home, _ []string) error {
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
 	}
-	return lsCommand().ExecuteContext(ctx)
+	return ui.Run(ctx, home, dir)
 }

@@ -55,12 +55,16 @@ func rootCommand() *cobra.Command {
 			stopCommand(),
 			resumeCommand(),
 			rmCommand(),
+			renameCommand(),
+			pinCommand(),
+			unpinCommand(),
 		}},
 		{"Look", []*cobra.Command{
 			lsCommand(),
 			showCommand(),
 			screenCommand(),
 			logCommand(),
+			grepCommand(),
 			waitCommand(),
 			recordCommand(),
 			replayCommand(),
@@ -80,6 +84,7 @@ func rootCommand() *cobra.Command {
 			trustCommand(),
 			importCommand(),
 			doctorCommand(),
+			demoCommand(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
@@ -88,6 +93,7 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
+	root.AddCommand(demoAgentCommand())
 	return root
 }
 

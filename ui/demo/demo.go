@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -58,7 +59,8 @@ func prepare(home store.Home, dir string) error {
 }
 
 func launchTour(ctx context.Context, home store.Home, dir string) error {
-	for _, s := range tour() {
+	// The selection starts on the first to be launched, which soon asks.
+	for _, s := range slices.Backward(tour()) {
 		launch := session.Launch{Profile: "demo", Model: s.model, Name: s.task, Task: s.task, Dir: dir}
 		if _, err := session.Do(ctx, home, launch); err != nil {
 			return err

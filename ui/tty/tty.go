@@ -37,7 +37,7 @@ type Terminal struct {
 // Open puts the terminal in raw mode and asks for its colours, which arrive as events.
 func Open(in, out *os.File) (*Terminal, error) {
 	if !term.IsTerminal(int(in.Fd())) || !term.IsTerminal(int(out.Fd())) || os.Getenv("TERM") == "dumb" {
-		return nil, errors.New("the list needs a terminal\nhint: from a script, use: roost ls")
+		return nil, errors.New("the list needs a terminal\nhint: in a script, use: roost ls")
 	}
 	t := &Terminal{in: in, out: out}
 	var err error
