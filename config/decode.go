@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -66,6 +67,10 @@ func decode(raw json.RawMessage, target reflect.Value) error {
 	want := target.Type().Elem()
 	if kindOf(raw) == "null" {
 		return fmt.Errorf("must be %s, not null", describe(want))
+	}
+	// To JavaScript, and so to pi-roost's files, 700.0 and 7e2 are whole numbers.
+	if n, err := strconv.ParseFloat(string(raw), 64); err == nil {
+		raw = strconv.AppendFloat(nil, n, 'f', -1, 64)
 	}
 	dec := json.NewDecoder(bytes.NewReader(raw))
 	dec.DisallowUnknownFields()

@@ -89,6 +89,9 @@ func yamlError(err error) error {
 	if line, _, ok := strings.Cut(text, "cannot unmarshal"); ok {
 		text = line + "the wrong type of value"
 	}
+	if strings.HasSuffix(text, "cannot start any token") {
+		text += ", such as a tab in the indentation"
+	}
 	return errors.New(text)
 }
 

@@ -77,7 +77,7 @@ func TestAnImportNamesWhatIsWrongWithTheFile(t *testing.T) {
 		"":                              "has no agents",
 		"agents:\n":                     "has no agents",
 		"agents: [a]\n":                 "agents: line 1: the wrong type",
-		"agents:\n\ta: {}\n":            "line 2",
+		"agents:\n\ta: {}\n":            "line 2: found character that cannot start any token, such as a tab",
 		"agents:\n  a: {}\n  a: {}\n":   "line 3",
 		"agents:\n  a: {command: {}}\n": "could be carried over",
 		"just words":                    "line 1",

@@ -207,7 +207,7 @@ func (s *Settings) checkReferences() {
 			}
 			_, err := s.resolve(name, level+1, 0)
 			if err != nil && !s.has(d.own.Extends) {
-				err = fmt.Errorf("%w%s", err, didYouMean(d.own.Extends, s.names()))
+				err = fmt.Errorf("%w%s", err, s.nearProfile(d.own.Extends))
 			}
 			d.fail(s, profilesKey+"."+name+".extends", err)
 		}
@@ -229,12 +229,16 @@ func (s *Settings) checkReference(file, key, name string) bool {
 	if name == "" || s.has(name) || s.Project.withholds(name) {
 		return true
 	}
-	cause := fmt.Sprintf("no profile named %.40q", name)
-	if len(s.Problems) < maxProblems {
-		cause += didYouMean(name, s.names())
-	}
-	s.addProblem(Problem{file, key, cause})
+	s.addProblem(Problem{file, key, fmt.Sprintf("no profile named %.40q%s", name, s.nearProfile(name))})
 	return false
+}
+
+// nearProfile is didYouMean for a problem. It does not search for one that is past being listed.
+func (s *Settings) nearProfile(name string) string {
+	if len(s.Problems) >= maxProblems {
+		return ""
+	}
+	return didYouMean(name, s.names())
 }
 
 func defines(layers []layer, name string) bool {

@@ -94,7 +94,7 @@ func TestFilesReadAlikeHoweverTheyAreSaved(t *testing.T) {
 	}
 	for _, file := range [][2]string{
 		{"roost.json", cleanJSON},
-		{"roost.json", "/* mine */\n" + strings.Replace(cleanJSON, "700}}", "700,},}, // why", 1) + "// the end"},
+		{"roost.json", "/* mine */\n" + strings.Replace(cleanJSON, "700}}", "7.0e2,},}, // why", 1) + "// the end"},
 		{"roost.toml", `historyLines = 500
 envDenyList = ["AWS_*"]
 keys.detach = ["ctrl+g"]
@@ -282,6 +282,17 @@ func TestAPresetKeepsItsGoodFieldsAndStaysInside(t *testing.T) {
 	wantError(t, err, "leads out")
 	_, err = s.Preset("oot")
 	wantError(t, err, `did you mean "out"`, "in, out")
+}
+
+func TestAFileOfMistakesListsOnlyTheFirst(t *testing.T) {
+	var entries []string
+	for i := range 5000 {
+		entries = append(entries, fmt.Sprintf(`"p%d": {"extends": "q%[1]d"}`, i))
+	}
+	world(t, "user/roost.json", `{"agentProfiles": {`+strings.Join(entries, ",")+`}}`)
+	if problems := load(t).Problems; len(problems) != maxProblems+1 || !strings.Contains(problems[maxProblems].Cause, "too many") {
+		t.Errorf("got %d problems", len(problems))
+	}
 }
 
 // Any value under any key either applies or is named, and never upsets its neighbours.
