@@ -187,7 +187,9 @@ func eventually(cond func() bool) bool {
 	return false
 }
 
-func matches(pattern, text string) bool { return regexp.MustCompile("(?m)" + pattern).MatchString(text) }
+func matches(pattern, text string) bool {
+	return regexp.MustCompile("(?m)" + pattern).MatchString(text)
+}
 
 func check(t *testing.T, err error) {
 	t.Helper()
