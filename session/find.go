@@ -38,12 +38,9 @@ func (a Show) run(ctx context.Context, home store.Home) (store.Row, error) {
 	if err != nil {
 		return store.Row{}, err
 	}
-	row, err := s.Row()
-	if err != nil {
-		return row, err
-	}
-	if _, err := s.Record(); err != nil && row.Problem == "" {
-		row.Problem = "its record cannot be read; a resume uses its profile as now configured"
+	row, ok := storedRow(s)
+	if !ok {
+		return row, unknown(a.Session)
 	}
 	return current(ctx, s, row), nil
 }
@@ -126,6 +123,9 @@ func storedRow(s store.Session) (store.Row, bool) {
 	}
 	if row.Problem == store.DamagedRow && s.Locked() {
 		row.Alive = true // its host knows better
+	}
+	if !row.Alive && row.Problem == "" && s.RecordCutShort() {
+		row.Problem = "its record is damaged; a resume goes by this row"
 	}
 	return row, true
 }

@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	"errors"
-	"syscall"
 	"time"
 
 	"roost/session/console"
@@ -48,7 +47,6 @@ func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 	left := v.Listen(matcher, a.Typed, func() bool { return ctx.Err() != nil })
 	cancel(nil)
 	left.Unsent = v.Leave()
-	_ = syscall.SetNonblock(fd, false)
 	// A shell that has since set the terminal up for itself is left alone.
 	if now, _ := wire.GetTermios(fd); errors.Is(context.Cause(ctx), errClientDied) && a.Modes != nil && raw != nil && now != nil && *now == *raw {
 		_ = wire.SetTermios(fd, a.Modes)

@@ -91,9 +91,7 @@ func (h *host) open(s store.Session) (sc *screen.Screen, err error) {
 		if sc, err = s.Screen(h.spec.HistoryLines); err != nil {
 			return nil, err
 		}
-		if h.Row.Interrupted {
-			h.Row.Problem = ""
-		}
+		h.Row.Problem = h.Lost
 	}
 	if sc == nil {
 		sc = screen.New(record.Cols, record.Rows, h.spec.HistoryLines)

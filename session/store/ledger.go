@@ -13,6 +13,7 @@ type Ledger struct {
 	Record Record
 	Row    Row
 	Queue  Queue
+	Lost   string // what damage has cost, which a new start does not put right
 }
 
 // Open reads the session's state. What is damaged is made up from the rest,
@@ -32,14 +33,16 @@ func (s Session) Open() (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
+	lost := ""
 	queue, err := s.Queue()
 	if errors.Is(err, ErrDamaged) {
-		row.Problem = err.Error()
+		lost = err.Error()
+		row.Problem = lost
 	} else if err != nil {
 		return nil, err
 	}
 	row.Queued, row.Unconfirmed = queue.Count()
-	return &Ledger{s, record, row, queue}, nil
+	return &Ledger{Session: s, Record: record, Row: row, Queue: queue, Lost: lost}, nil
 }
 
 // recordOf stands in for a lost record. Its profile is only a name.

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"io"
+	"syscall"
 	"time"
 
 	"roost/profile"
@@ -63,6 +65,21 @@ func (s Session) Record() (Record, error) {
 	var r Record
 	err := readVersioned(s.Path("record.json"), &r, &r.Version)
 	return r, err
+}
+
+// RecordCutShort reports whether the record is missing or lacks its last byte, a newline.
+// It is for listings, which cannot afford to decode every record.
+func (s Session) RecordCutShort() bool {
+	fd, err := syscall.Open(s.Path("record.json"), syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return err == syscall.ENOENT
+	}
+	defer syscall.Close(fd)
+	var last [1]byte
+	if _, err := syscall.Seek(fd, -1, io.SeekEnd); err == nil {
+		_, _ = syscall.Read(fd, last[:])
+	}
+	return last[0] != '\n'
 }
 
 // SaveRecord stores the record. The caller holds the session's lock.

@@ -150,7 +150,7 @@ type stay struct {
 func (s *stay) visit(ctx context.Context, c *session.Conn, request wire.Attach) (wire.Left, error) {
 	defer c.Close()
 	request.Size = s.size()
-	if err := c.Ask(wire.Request{Op: wire.OpAttach, Attach: &request}, s.fd); err != nil {
+	if err := c.Ask(wire.Request{Op: wire.OpAttach, Attach: &request}, s.own); err != nil {
 		return wire.Left{Probing: request.Probing}, nil
 	}
 	gone := make(chan struct{})

@@ -25,6 +25,7 @@ var ErrNoTerminal = errors.New("attaching needs a terminal\nhint: in a script, u
 // A terminal is the user's, in raw mode.
 type terminal struct {
 	fd     int
+	own    int           // the same terminal, opened anew for hosts
 	modes  *wire.Termios // as they were
 	probed time.Time
 }
@@ -41,13 +42,29 @@ func openTerminal() (*terminal, error) {
 	if t.modes, err = wire.GetTermios(t.fd); err == nil {
 		_, err = term.MakeRaw(t.fd)
 	}
+	if err == nil {
+		t.own, err = reopen(t.fd)
+	}
 	return t, err
 }
 
-// The host makes the terminal non-blocking for everyone who shares it, and may have died since.
+// reopen returns a descriptor that a host can make non-blocking for itself alone: on a
+// shared one, any other program could undo that and hang the host. After su the
+// terminal may be another user's, and sharing is all that is left.
+func reopen(fd int) (int, error) {
+	for _, path := range terminalPaths(fd) {
+		if own, err := unix.Open(path, unix.O_RDWR|unix.O_NOCTTY|unix.O_CLOEXEC, 0); err == nil {
+			return own, nil
+		}
+	}
+	return unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
+}
+
+// block undoes what a host did to a shared descriptor.
 func (t *terminal) block() { _ = syscall.SetNonblock(t.fd, false) }
 
 func (t *terminal) restore() {
+	_ = unix.Close(t.own)
 	t.block()
 	_ = wire.SetTermios(t.fd, t.modes)
 }

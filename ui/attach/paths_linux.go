@@ -1,0 +1,5 @@
+package attach
+
+import "strconv"
+
+func terminalPaths(fd int) []string { return []string{"/proc/self/fd/" + strconv.Itoa(fd), "/dev/tty"} }
