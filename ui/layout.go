@@ -20,6 +20,10 @@ const (
 	minListHeight = 3
 )
 
+// usersCursor is the shape that Bubble Tea encodes as the terminal's default. It has no name for it,
+// and would leave any other as a blinking block on exit.
+const usersCursor tea.CursorShape = -1
+
 // A frame is the screen as last drawn.
 type frame struct {
 	content       string
@@ -52,7 +56,7 @@ func (m *model) draw() (f frame) {
 	lines = append(lines, bottom...)
 	over := max(0, len(lines)-m.height) // on a tiny terminal the box matters most
 	f.content = m.join(lines[over:])
-	f.cursor = tea.NewCursor(x, max(0, y-over))
+	f.cursor = &tea.Cursor{Position: tea.Position{X: x, Y: max(0, y-over)}, Shape: usersCursor}
 	return f
 }
 

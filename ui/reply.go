@@ -85,7 +85,7 @@ func (p *replyPanel) sync(m *model) {
 		p.text.Set(m.drafts[p.id])
 		delete(m.drafts, p.id)
 	}
-	if p.text.Empty() {
+	if p.text.Empty() || p.dialog == row.Dialog { // the choices may be read a moment after the dialog is seen
 		p.dialog, p.choices = row.Dialog, len(row.Choices)
 	}
 }
