@@ -23,7 +23,8 @@ type Watcher struct {
 	changed chan struct{}
 
 	mu       sync.Mutex
-	rows     map[string]store.Row
+	rows     map[string]*store.Row
+	order    []*store.Row    // rows, sorted; nil once one has been added or replaced
 	followed map[string]bool // by a goroutine that has, or is making, a connection
 }
 
@@ -36,7 +37,7 @@ func Watch(ctx context.Context, home store.Home) (*Watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{ctx: ctx, home: home, changed: make(chan struct{}, 1), rows: map[string]store.Row{}, followed: map[string]bool{}}
+	w := &Watcher{ctx: ctx, home: home, changed: make(chan struct{}, 1), rows: map[string]*store.Row{}, followed: map[string]bool{}}
 	if err := w.load(); err != nil {
 		files.Close()
 		return nil, err
@@ -60,9 +61,14 @@ func watchFiles(dir string) (*fsnotify.Watcher, error) {
 // Rows returns the rows, oldest first.
 func (w *Watcher) Rows() []store.Row {
 	w.mu.Lock()
-	rows := slices.AppendSeq(make([]store.Row, 0, len(w.rows)), maps.Values(w.rows))
-	w.mu.Unlock()
-	slices.SortFunc(rows, byAge)
+	defer w.mu.Unlock()
+	if w.order == nil {
+		w.order = slices.SortedFunc(maps.Values(w.rows), func(a, b *store.Row) int { return byAge(*a, *b) })
+	}
+	rows := make([]store.Row, len(w.order))
+	for i, row := range w.order {
+		rows[i] = *row
+	}
 	return rows
 }
 
@@ -73,7 +79,8 @@ func (w *Watcher) load() error {
 	rows, err := storedRows(w.home)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	maps.DeleteFunc(w.rows, func(id string, _ store.Row) bool { return !w.followed[id] })
+	w.order = nil
+	maps.DeleteFunc(w.rows, func(id string, _ *store.Row) bool { return !w.followed[id] })
 	for _, row := range rows {
 		if !w.followed[row.ID] {
 			w.take(row.ID, withoutHost(w.home.Session(row.ID), row), true)
@@ -111,10 +118,10 @@ func (w *Watcher) reread(id string) {
 
 // take keeps a stored row, and follows its host if it has one. The caller holds mu.
 func (w *Watcher) take(id string, row store.Row, exists bool) {
-	if w.rows[id] = row; !exists {
+	if w.rows[id], w.order = &row, nil; !exists {
 		delete(w.rows, id)
 	}
-	if row.Alive {
+	if exists && row.Alive {
 		w.followed[id] = true
 		go w.follow(id)
 	}
@@ -126,7 +133,7 @@ func (w *Watcher) follow(id string) {
 	_ = stream(w.ctx, w.home.Session(id), wire.Request{Op: wire.OpWatch}, func(r wire.Response) bool {
 		if heard = true; r.Row != nil {
 			w.mu.Lock()
-			w.rows[id] = *r.Row
+			*w.rows[id] = *r.Row
 			w.mu.Unlock()
 			w.signal()
 		}

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"context"
 	"slices"
 	"time"
 
@@ -16,17 +15,6 @@ const (
 	glance = 40 * time.Millisecond
 )
 
-func nextBeat(after time.Time) time.Time { return after.Truncate(beat).Add(beat) }
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
 // follow hands rows to the event loop, and raises alerts. The loop stands still while the user is
 // attached, so it is never waited for: it takes the newest rows when it can.
 func (m *model) follow(watcher *session.Watcher, seen []store.Row) {
@@ -39,15 +27,15 @@ func (m *model) follow(watcher *session.Watcher, seen []store.Row) {
 	}()
 	var onBeat <-chan time.Time
 	for {
-		due := false
+		rows, due := seen, false
 		select {
 		case <-m.ctx.Done():
 			return
 		case <-watcher.Changed():
+			rows = watcher.Rows()
 		case <-onBeat:
 			due = true
 		}
-		rows := watcher.Rows()
 		if !slices.EqualFunc(seen, rows, sameButText) {
 			m.alerts.raise(seen, rows)
 			due = true
@@ -60,9 +48,9 @@ func (m *model) follow(watcher *session.Watcher, seen []store.Row) {
 			}
 			newest <- rows
 		} else if onBeat == nil {
-			onBeat = time.After(time.Until(nextBeat(time.Now())))
+			onBeat = store.NextBeat(beat)
 		}
-		sleep(m.ctx, glance)
+		time.Sleep(glance)
 	}
 }
 

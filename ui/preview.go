@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"roost/session"
+	"roost/session/store"
 	"roost/ui/look"
 )
 
@@ -85,7 +86,7 @@ func pace(ctx context.Context, frames <-chan session.Frame, show func(session.Fr
 		}
 		if newest != nil && onBeat == nil {
 			show(*newest)
-			newest, onBeat = nil, time.After(time.Until(nextBeat(time.Now())))
+			newest, onBeat = nil, store.NextBeat(beat)
 		}
 	}
 }

@@ -72,7 +72,8 @@ func (h *host) commit() {
 		row.ChangedAt = time.Now()
 	}
 	alert, attended := alerts(old, *row), h.console.Attended()
-	if alert {
+	// A quick job can end before it is ever seen to work.
+	if alert || h.Record.Job() && old.ExitCode == nil && row.ExitCode != nil && row.State == signals.Done {
 		row.Alerts++
 		row.Unread = true
 	}
@@ -93,7 +94,8 @@ func (h *host) commit() {
 	if !row.Alive {
 		h.rows.publish(*row) // only now, since clients go on to read the files
 	}
-	if alert {
+	// A quick job can end before it is ever seen to work.
+	if alert || h.Record.Job() && old.ExitCode == nil && row.ExitCode != nil && row.State == signals.Done {
 		h.notify(*row)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"reflect"
 	"syscall"
 	"time"
 
@@ -12,7 +13,9 @@ import (
 	"roost/session/agent"
 	"roost/session/console"
 	"roost/session/keys"
+	"roost/session/store"
 	"roost/session/wire"
+	"roost/signals"
 )
 
 func (h *host) serve() {
@@ -74,17 +77,34 @@ func untilClosed(c *wire.Conn) context.Context {
 
 // watch sends each row. A slow client skips to the latest.
 func (h *host) watch(ctx context.Context, c *wire.Conn) {
-	for {
+	var sent store.Row
+	var onBeat <-chan time.Time
+	for due := false; ; {
 		row, changed := h.rows.latest()
-		if wire.Send(c, wire.Response{Row: &row}) != nil || !row.Alive {
-			return
+		if due || !sameButText(sent, row) {
+			if wire.Send(c, wire.Response{Row: &row}) != nil || !row.Alive {
+				return
+			}
+			sent, onBeat, due = row, nil, false
+		} else if onBeat == nil {
+			onBeat = store.NextBeat(textBeat)
 		}
 		select {
 		case <-changed:
+		case <-onBeat:
+			due = true
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+// textBeat paces a working row's text. Sent at once, that of 50 agents costs an open list 4% of a core.
+const textBeat = time.Second
+
+func sameButText(a, b store.Row) bool {
+	a.Text, a.Evidence = b.Text, b.Evidence
+	return a.State == signals.Working && reflect.DeepEqual(a, b)
 }
 
 var errGone = errors.New("the session has ended")
