@@ -48,7 +48,7 @@ type SetModel struct{ Session, Model, Thinking string }
 
 // ModelSet is what became of a SetModel.
 type ModelSet struct {
-	Held string // why it is not in effect yet
+	Held string `json:"held"` // why it is not in effect yet
 }
 
 func (a SetModel) run(ctx context.Context, home store.Home) (ModelSet, error) {

@@ -22,8 +22,8 @@ type Send struct {
 
 // Sent is what became of a reply.
 type Sent struct {
-	Held    string // why it waits; empty once submitted
-	Notices []string
+	Held    string   `json:"held"` // why it waits; empty once submitted
+	Notices []string `json:"notices,omitempty"`
 }
 
 func (a Send) run(ctx context.Context, home store.Home) (Sent, error) {

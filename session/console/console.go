@@ -166,7 +166,7 @@ func (c *Console) resize(by *Viewer) {
 	c.program.Resized(now, size)
 	c.refreshUndo(true)
 	for _, v := range c.viewers {
-		if v != by {
+		if v != by || v.panel {
 			v.repaint(v.home())
 		}
 	}

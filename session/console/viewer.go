@@ -3,6 +3,7 @@ package console
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -37,6 +38,7 @@ type Viewer struct {
 	file     *os.File
 	out      *outlet.Outlet
 	readOnly bool
+	panel    bool
 	size     wire.Size
 
 	undo     []byte        // restores the terminal once it has taken all that was sent
@@ -54,7 +56,7 @@ func (c *Console) Attach(file *os.File, a wire.Attach) (*Viewer, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Viewer{console: c, file: file, out: out, readOnly: a.ReadOnly, size: a.Size, probing: a.Probing, modes: make(chan struct{}, 1)}
+	v := &Viewer{console: c, file: file, out: out, readOnly: a.ReadOnly, panel: a.Panel, size: a.Size, probing: a.Probing, modes: make(chan struct{}, 1)}
 	c.With(func(s *screen.Screen) {
 		if v.probing {
 			v.probeEnd = time.Now().Add(probeTime)
@@ -63,7 +65,11 @@ func (c *Console) Attach(file *os.File, a wire.Attach) (*Viewer, error) {
 		c.resize(v)
 		c.viewers = append(c.viewers, v)
 		c.refreshUndo(true)
-		v.send(slices.Concat([]byte(pushTitle), c.rule(c.name), s.Paint(paintedHistory)))
+		lead := v.sizing()
+		if !v.panel {
+			lead = append([]byte(pushTitle), c.rule(c.name)...)
+		}
+		v.send(append(lead, s.Paint(paintedHistory)...))
 		if a.Banner != "" {
 			v.showBanner(c.name + " · " + a.Banner)
 		}
@@ -157,7 +163,7 @@ func (v *Viewer) skip() {
 		v.console.With(func(*screen.Screen) {
 			if slices.Contains(v.console.viewers, v) {
 				v.behind = false
-				v.repaint(slices.Concat(v.undo, []byte("\x1b[999;1H\r\n"), v.console.rule("skipped ahead")))
+				v.repaint(slices.Concat(v.undo, v.sizing(), []byte("\x1b[999;1H\r\n"), v.console.rule("skipped ahead")))
 			}
 		})
 	}()
@@ -170,6 +176,15 @@ func (v *Viewer) repaint(lead []byte) {
 		v.undo = v.console.undo
 		signal(v.modes)
 	}
+}
+
+// sizing returns the bytes that give a panel the screen's size. An agent's own are never relayed.
+func (v *Viewer) sizing() []byte {
+	if !v.panel {
+		return nil
+	}
+	cols, rows := v.console.screen.Size()
+	return fmt.Appendf(nil, "\x1b[8;%d;%dt", rows, cols)
 }
 
 // Modes signals that Undo has changed.
@@ -219,4 +234,4 @@ func (v *Viewer) Leave() (unsent []byte) {
 }
 
 // home returns bytes that restore the terminal and go to its top, for a paint over what it shows.
-func (v *Viewer) home() []byte { return slices.Concat(v.undo, []byte("\x1b[H")) }
+func (v *Viewer) home() []byte { return slices.Concat(v.undo, v.sizing(), []byte("\x1b[H")) }

@@ -38,6 +38,12 @@ func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 
 	ctx, cancel := context.WithCancelCause(h.ended)
 	context.AfterFunc(ctx, v.Interrupt)
+	if a.Panel && !a.ReadOnly {
+		if displace := h.panel.Swap(&cancel); displace != nil {
+			(*displace)(errDisplaced)
+		}
+		defer h.panel.CompareAndSwap(&cancel, nil)
+	}
 	go func() { cancel(takeNotes(c, v)) }()
 	undone := make(chan struct{})
 	go func() {
@@ -46,6 +52,9 @@ func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 	}()
 	left := v.Listen(matcher, a.Typed, func() bool { return ctx.Err() != nil })
 	cancel(nil)
+	if errors.Is(context.Cause(ctx), errDisplaced) {
+		left.Action = wire.Displaced
+	}
 	left.Unsent = v.Leave()
 	// A shell that has since set the terminal up for itself is left alone.
 	if now, _ := wire.GetTermios(fd); errors.Is(context.Cause(ctx), errClientDied) && a.Modes != nil && raw != nil && now != nil && *now == *raw {
@@ -56,7 +65,10 @@ func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 	return wire.Response{Left: &left}, nil
 }
 
-var errClientDied = errors.New("the client died")
+var (
+	errClientDied = errors.New("the client died")
+	errDisplaced  = errors.New("another panel took the keyboard")
+)
 
 // takeNotes follows an attached client until it asks to leave, or dies.
 func takeNotes(c *wire.Conn, v *console.Viewer) error {

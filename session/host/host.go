@@ -14,6 +14,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -38,6 +39,7 @@ type host struct {
 	listener  *wire.Listener
 	clients   sync.WaitGroup
 	answering sync.Mutex
+	panel     atomic.Pointer[context.CancelCauseFunc] // ends the attach of the panel that types
 	signals   chan os.Signal
 	calls     chan func()
 	poked     chan struct{}

@@ -85,6 +85,10 @@ type Attach struct {
 	Probing  bool                `json:"probing,omitempty"`  // the terminal has yet to answer Probe
 	ReadOnly bool                `json:"readOnly,omitempty"` // it neither types nor sets the size
 
+	// A Panel is a terminal that can take any size. It is told the screen's before each
+	// paint, as CSI 8 ; rows ; cols t. One that types displaces the last one that did.
+	Panel bool `json:"panel,omitempty"`
+
 	// Modes is the terminal's line discipline before roost, to restore if the client dies.
 	Modes *Termios `json:"modes,omitempty"`
 }
@@ -109,6 +113,9 @@ const (
 	Next     = "next"
 	Literal  = "literal"
 )
+
+// Displaced is the action of a panel that lost the keyboard to another.
+const Displaced = "displaced"
 
 // Left says that the host has let go of the terminal.
 type Left struct {
