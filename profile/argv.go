@@ -26,6 +26,7 @@ type Values struct {
 
 	Roost        string // the running binary's path
 	Conversation string // the agent's own id for the conversation that the session is in
+	Files        string // the directory of Conversation.Files
 }
 
 // pairs lists each placeholder that works inside an element, followed by its value.
@@ -33,7 +34,7 @@ func (v Values) pairs() []string {
 	return []string{
 		modelMark, v.Model, thinkingMark, v.Thinking, "{cwd}", v.Cwd, "{session}", v.Session,
 		"{uuid}", v.UUID, "{configPath}", v.ConfigPath, "{mcpMode}", v.MCPMode, roostMark, v.Roost,
-		conversationMark, v.Conversation,
+		conversationMark, v.Conversation, "{files}", v.Files,
 	}
 }
 
@@ -75,7 +76,7 @@ func (v Values) Expand(template []string) []string {
 // StartArgv returns the argv of a first start, and whether the task is left out of it and must be typed.
 // The launcher refuses a task for a profile that does not take one: see TakesTask.
 func (p Profile) StartArgv(v Values) (argv []string, typeTask bool) {
-	command := slices.Concat(p.Command, p.Args)
+	command := p.withArgs(p.Command)
 	var model, thinking, task []string
 	if v.Model != "" && !places(command, modelMark) {
 		model = p.Model
@@ -84,7 +85,7 @@ func (p Profile) StartArgv(v Values) (argv []string, typeTask bool) {
 		thinking = p.Thinking
 	}
 	if v.Task != "" {
-		task, v.Task, typeTask = p.passTask(command, v.Task)
+		task, v.Task, typeTask = p.passTask(slices.Concat(command, model, thinking), v.Task)
 	}
 	return slices.Concat(v.Expand(command), v.Expand(model), v.Expand(thinking), v.Expand(task)), typeTask
 }
@@ -126,7 +127,7 @@ func readAsFlag(template []string, task string) bool {
 func (p Profile) ResumeArgv(v Values) []string {
 	v.Task = ""
 	if len(p.Resume) > 0 {
-		return v.Expand(slices.Concat(p.Resume, p.Args))
+		return v.Expand(p.withArgs(p.Resume))
 	}
 	argv, _ := p.StartArgv(v)
 	return argv

@@ -31,6 +31,7 @@ func (p Profile) Check() error {
 		{"submit", checkSubmit(p.SubmitKeys())},
 		{"models", checkModels(p.Models)},
 		{"defaultModel", CheckModel(p.DefaultModel)},
+		{"conversation", p.Conversation.check()},
 		{"mcp", p.MCP.check()},
 	} {
 		if c.err != nil {

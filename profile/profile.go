@@ -38,6 +38,8 @@ type Profile struct {
 	Resume   []string          `json:"resume,omitempty"`
 	Env      map[string]string `json:"env,omitempty"`
 
+	Conversation Conversation `json:"conversation,omitzero"`
+
 	Submit    *string `json:"submit,omitempty"` // nil is Enter; "" is no key at all
 	Interrupt Keys    `json:"interrupt,omitempty"`
 

@@ -85,6 +85,8 @@ func resumeInterrupted(ctx context.Context, home store.Home, rows []store.Row, a
 				return errNotDue
 			case !spec.Record.Resumable():
 				return errors.New("its profile has no resume")
+			case !spec.Record.Continuable():
+				return errors.New("the agent had not stored its conversation yet")
 			case !asked && time.Since(l.Log().Written()) > staleTime:
 				return errNotDue
 			case !asked && spec.Record.Restarts >= host.MaxRestarts:

@@ -36,6 +36,8 @@ type host struct {
 	outbox  outbox
 	rows    feed
 
+	following following
+
 	listener  *wire.Listener
 	clients   sync.WaitGroup
 	answering sync.Mutex

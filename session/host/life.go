@@ -49,16 +49,24 @@ type life struct {
 
 // launch starts the agent: again, if it has run before.
 func (h *host) launch(again bool) error {
+	reopen, err := h.chooseConversation(again)
+	if err != nil {
+		return err
+	}
 	r := h.Record
 	self, _ := os.Executable()
 	values := profile.Values{Task: r.Task, Model: r.Model, Thinking: r.Thinking, Cwd: r.Dir, Session: r.ID, UUID: r.UUID, Roost: self}
+	values.Conversation, values.Files = r.Conversation, h.hookDir()
 	config := agent.Config{Dir: r.Dir, Profile: r.Profile, Job: r.Job(), Tasked: again && r.Tasked, Console: h.console, Changed: h.poke}
 	typeTask := false
 	switch {
 	case len(r.Command) > 0:
 		config.Argv, config.HasTask = r.Command, true
-	case again:
+	case reopen:
 		config.Argv = r.Profile.ResumeArgv(values)
+	case again:
+		values.Task = ""
+		config.Argv, _ = r.Profile.StartArgv(values)
 	default:
 		config.Argv, typeTask = r.Profile.StartArgv(values)
 		config.HasTask = r.Task != "" && !typeTask
@@ -68,7 +76,9 @@ func (h *host) launch(again bool) error {
 			return err
 		}
 	}
-	config.Env = h.environment(values)
+	if config.Env, err = h.addHook(h.environment(values), values); err != nil {
+		return err
+	}
 	if _, err := os.Stat(r.Dir); err != nil {
 		return fmt.Errorf("the session's directory is gone: %s\nhint: put it back, or delete the session with: roost rm", r.Dir)
 	}
@@ -148,7 +158,7 @@ func (h *host) crashed(s agent.Status) bool {
 	last := h.life.last
 	// One that never came up was refused its arguments, and has no conversation.
 	return h.spec.AutoResume && s.State == signals.Failed && last.Turn && last.State == signals.Working &&
-		(last.Up || !last.Boxed) && h.Record.Resumable() && h.Record.Restarts < MaxRestarts
+		(last.Up || !last.Boxed) && h.Record.Continuable() && h.Record.Restarts < MaxRestarts
 }
 
 // restartNow cuts short the wait for a restart. With nudge, the agent is told

@@ -53,6 +53,7 @@ func (h *host) read() agent.Status {
 		// The row stays as it was until the end is settled.
 	default:
 		h.life.last = s
+		h.follow(s)
 		row.State, row.Reason, row.Evidence, row.Turn, row.StillSince = s.State, s.Reason, s.Evidence, s.Turn, s.StillSince
 		row.Text, row.Question, row.Subject, row.Dialog = s.Text, s.Question, s.Subject, s.Dialog
 		row.Choices = append([]string{}, s.Choices...)

@@ -151,6 +151,8 @@ func (h *host) answer(r wire.Request) (response wire.Response, err error) {
 		err = h.withAgent(func(ctx context.Context, a agent.Agent) error { return a.Interrupt(ctx) })
 	case r.Op == wire.OpEdit && r.Edit != nil:
 		err = h.call(func() (err error) { response.Held, err = h.edit(r); return err })
+	case r.Op == wire.OpHook && r.Conversation != nil:
+		err = h.call(func() error { return h.hear(*r.Conversation) })
 	case r.Op == wire.OpResume:
 		err = h.call(func() error { h.restartNow(true); return nil })
 	case r.Op == wire.OpStop:

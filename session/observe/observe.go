@@ -3,6 +3,7 @@
 package observe
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -26,6 +27,7 @@ type Options struct {
 	Job       bool            // it runs with no profile
 	Tasked    bool            // it has been given a task before
 	Interrupt []string        // the profile's interrupt keys, as bytes
+	TitleID   string          // a pattern for the conversation's id in the title
 }
 
 // An Observer follows one start of a process. It is not safe for concurrent use.
@@ -43,6 +45,8 @@ type Observer struct {
 	typed      bool // keys were typed since the last submission
 	decided    bool // status has taken in every submission
 	exited     bool
+	submitted  bool // since the start
+	job        bool
 
 	status Status
 }
@@ -50,6 +54,9 @@ type Observer struct {
 // New returns the observer of a process that starts now and writes to s.
 func New(s *screen.Screen, o Options, now time.Time) *Observer {
 	r := newReader(s, o.Reading)
+	if o.TitleID != "" {
+		r.titleID, _ = profile.CompilePattern(o.TitleID)
+	}
 	rules := signals.Rules{
 		Settle:     o.Reading.Settle(),
 		Job:        o.Job,
@@ -66,6 +73,7 @@ func New(s *screen.Screen, o Options, now time.Time) *Observer {
 		screen: s,
 		ladder: signals.NewLadder(rules, now),
 		reader: r,
+		job:    o.Job,
 		keys:   keyReader{interrupt: o.Interrupt, lineFeedSubmits: r.InputBox == nil},
 	}
 }
@@ -94,7 +102,7 @@ func (o *Observer) Input(now time.Time, keys []byte) {
 // Submitted says that a task or a reply was submitted.
 func (o *Observer) Submitted(now time.Time) {
 	o.takeEvents(now)
-	o.typed, o.decided = false, false
+	o.typed, o.decided, o.submitted = false, false, true
 	o.reader.noteSubmission()
 	o.ladder.Submitted(now)
 }
@@ -110,6 +118,9 @@ func (o *Observer) Exited(now time.Time, code int, stopped bool) {
 	o.repaintEnd = time.Time{}
 	o.look(now)
 	o.view = view{text: o.view.text}
+	if code != 0 && !stopped && !o.submitted && !o.job {
+		o.view.text = cmp.Or(o.reader.complaint(), o.view.text)
+	}
 	o.exited = true
 	o.ladder.Exited(now, code, stopped)
 }
@@ -191,6 +202,8 @@ type Status struct {
 	// fingerprint of the question, subject and choices.
 	Dialog string
 
+	TitleID string // the conversation's id, or its start, if the title has it
+
 	Draft bool // the input box holds unsent text
 	Boxed bool // the profile can see the input box, so Draft means something
 	Up    bool // it has finished starting and takes typed input
@@ -203,7 +216,7 @@ type Status struct {
 func (a Status) Same(b Status) bool {
 	return a.State == b.State && a.Reason == b.Reason && a.Text == b.Text &&
 		a.Question == b.Question && a.Subject == b.Subject && slices.Equal(a.Choices, b.Choices) &&
-		a.Dialog == b.Dialog && a.Draft == b.Draft && a.Boxed == b.Boxed && a.Up == b.Up && a.Turn == b.Turn
+		a.TitleID == b.TitleID && a.Dialog == b.Dialog && a.Draft == b.Draft && a.Boxed == b.Boxed && a.Up == b.Up && a.Turn == b.Turn
 }
 
 // The most characters in each of a Status's texts.
@@ -222,6 +235,7 @@ func (o *Observer) decide(now time.Time) time.Time {
 		Evidence:   signals.Inert(v.Evidence, maxText),
 		Text:       o.view.text,
 		Question:   signals.Inert(v.Question, maxQuestion),
+		TitleID:    o.reader.id,
 		Draft:      o.view.draft != "",
 		Boxed:      o.reader.InputBox != nil,
 		Up:         o.ladder.Up(),

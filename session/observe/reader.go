@@ -28,6 +28,8 @@ func (v view) lacks(old view) bool {
 type reader struct {
 	profile.Patterns
 	screen      *screen.Screen
+	titleID     *profile.Pattern
+	id          string // what that last found
 	lastLines   int
 	clear, pick string
 
@@ -75,8 +77,7 @@ func (r *reader) read(up bool) (v view, changed bool) {
 		return r.view, false
 	}
 	if f.title != old.title {
-		r.titleBuffer = append(r.titleBuffer[:0], f.title...)
-		r.title.Set(r.titleBuffer)
+		r.readTitle(f.title)
 	}
 	top := 0
 	if r.lastLines > 0 {
@@ -100,6 +101,30 @@ func (r *reader) read(up bool) (v view, changed bool) {
 	v.Up = !up && findLine(r.Up, &r.region) != ""
 	r.view = v
 	return v, changed
+}
+
+// readTitle takes a new title, less the conversation's id, which is of no use on a row.
+func (r *reader) readTitle(title string) {
+	r.titleBuffer = append(r.titleBuffer[:0], title...)
+	r.title.Set(r.titleBuffer)
+	if m, ok := r.titleID.Find(&r.title); ok {
+		id, _ := m.Group("text")
+		r.id = title[id.Start:id.End]
+		r.titleBuffer = append(r.titleBuffer[:m.Start], title[m.End:]...)
+		r.title.Set(r.titleBuffer)
+	}
+}
+
+// complaint returns the line that best tells why a program left: its first about an error, else its last.
+func (r *reader) complaint() string {
+	text := r.frame.text
+	at := bytes.LastIndexFunc(text, isText)
+	for _, word := range []string{"error", "Error", "ERROR"} {
+		if i := bytes.Index(text, []byte(word)); i >= 0 {
+			at = min(at, i)
+		}
+	}
+	return signals.Inert(string(lineAt(text, max(at, 0))), maxText)
 }
 
 func (r *reader) readDialog(v *view, top int) {

@@ -43,6 +43,7 @@ type Record struct {
 	EnvNames []string          `json:"envNames,omitempty"`
 
 	Conversation string `json:"conversation,omitempty"` // the agent's own id for it, as last learned
+	Begun        bool   `json:"begun,omitempty"`        // it has had a turn, so the agent has stored it
 
 	Tasked   bool `json:"tasked,omitempty"`   // it has been given a task, so there is a conversation to resume
 	Restarts int  `json:"restarts,omitempty"` // automatic ones in a row
@@ -91,3 +92,9 @@ func (s Session) SaveRecord(r Record) error {
 
 // Resumable reports whether a new start goes on with the same conversation.
 func (r Record) Resumable() bool { return len(r.Command) == 0 && len(r.Profile.Resume) > 0 }
+
+// ResumesByID reports whether that takes the conversation's id.
+func (r Record) ResumesByID() bool { return len(r.Command) == 0 && r.Profile.ResumesByID() }
+
+// Continuable reports whether a new start would know of the turn that was cut off.
+func (r Record) Continuable() bool { return r.Resumable() && (r.Begun || !r.ResumesByID()) }

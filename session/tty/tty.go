@@ -68,7 +68,9 @@ func Start(c agent.Config) (*Agent, error) {
 	a.input, _ = outlet.New(a.pty.File) // fails only for a nil file
 	c.Console.Begin(func(s *screen.Screen) console.Program {
 		a.screen = s
-		a.observer = observe.New(s, observe.Options{Reading: c.Profile.Reading, Job: c.Job, Tasked: c.Tasked, Interrupt: c.Profile.InterruptKeys()}, a.started)
+		a.observer = observe.New(s, observe.Options{
+			Reading: c.Profile.Reading, Job: c.Job, Tasked: c.Tasked, Interrupt: c.Profile.InterruptKeys(), TitleID: c.Profile.Conversation.Title,
+		}, a.started)
 		a.timer = time.AfterFunc(time.Hour, func() {
 			a.locked(func(time.Time) { a.due = time.Time{} })
 		})

@@ -28,6 +28,7 @@ const (
 	OpInterrupt Op = "interrupt"
 	OpEdit      Op = "edit"
 	OpResume    Op = "resume" // restart now, if a restart is waiting
+	OpHook      Op = "hook"   // the agent names its conversation
 	OpStop      Op = "stop"
 )
 
@@ -46,6 +47,8 @@ type Request struct {
 	History bool         `json:"history,omitempty"`
 	Styled  bool         `json:"styled,omitempty"`
 	Attach  *Attach      `json:"attach,omitempty"`
+
+	Conversation *Conversation `json:"conversation,omitempty"`
 }
 
 // A Response is one message from a host.
@@ -61,6 +64,13 @@ type Response struct {
 	Frame   *Frame        `json:"frame,omitempty"`
 	Undo    []byte        `json:"undo,omitempty"` // restores the attached terminal, should the host die
 	Left    *Left         `json:"left,omitempty"`
+}
+
+// A Conversation is what an agent's hook tells.
+type Conversation struct {
+	ID  string `json:"id"`
+	New bool   `json:"new,omitempty"` // it has had no turn, and may have no id yet
+	PID int    `json:"pid"`           // the hook's parent
 }
 
 // A Window chooses lines of a screen: Rows of them, ending Back lines above the last one used.

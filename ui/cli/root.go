@@ -93,7 +93,7 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(demoAgentCommand())
+	root.AddCommand(hookCommand(), demoAgentCommand())
 	return root
 }
 
