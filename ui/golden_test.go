@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,7 +34,7 @@ func TestViews(t *testing.T) {
 		{name: "filter", rows: busyRows(), keys: "s:work s:needs\t\x0f" + down + "\x0f"},
 		{name: "folded", rows: busyRows(), keys: "\x13\x1b[F" + left + left},
 		{name: "help", rows: busyRows(), keys: "?"},
-		{name: "trouble", settings: `"histroyLines": 5, "keys": {"stpo": "f2"}`, rows: busyRows(), keys: "fix it", then: func(m *model) {
+		{name: "trouble", settings: `"histroyLines": 5, "keys": {"halt": "f2"}`, rows: busyRows(), keys: "fix it", then: func(m *model) {
 			m.status.report(errors.New("claude is not installed\nhint: install it, or choose another with /profile"))
 		}},
 	}
@@ -58,15 +57,14 @@ func TestViews(t *testing.T) {
 					plain.WriteString(strings.TrimRight(line, " ") + "\n")
 				}
 			}
-			checkGolden(t, view.name+".txt", plain.String())
-			checkGolden(t, view.name+".ansi", coloured.String())
+			checkGolden(t, "testdata/"+view.name+".txt", plain.String())
+			checkGolden(t, "testdata/"+view.name+".ansi", coloured.String())
 		})
 	}
 }
 
-func checkGolden(t *testing.T, name, got string) {
+func checkGolden(t *testing.T, path, got string) {
 	t.Helper()
-	path := filepath.Join("testdata", name)
 	if *update {
 		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 			t.Fatal(err)

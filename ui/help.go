@@ -60,9 +60,7 @@ type topic struct {
 }
 
 func (m *model) topics() (topics []topic) {
-	all := sections()
-	all = slices.Insert(all, 1, section{"While attached", attachedBindings()})
-	for _, s := range all {
+	for _, s := range allSections() {
 		t := topic{title: s.title}
 		for _, b := range s.bindings {
 			t.entries = append(t.entries, [3]string{m.keys.labels(b.action, ", "), b.help, b.action})
@@ -83,14 +81,14 @@ func (m *model) topics() (topics []topic) {
 	return append(topics, typed, slash)
 }
 
-// attachedBindings are the actions of package attach, which has their keys.
-func attachedBindings() []binding {
-	return []binding{
+// allSections adds the actions of package attach, which has their keys.
+func allSections() []section {
+	return slices.Insert(sections(), 1, section{"While attached", []binding{
 		{action: "detach", help: "back to the list"},
 		{action: "previous", help: "previous session"},
 		{action: "next", help: "next session"},
 		{action: "literal", help: "pass the next key to the agent"},
-	}
+	}})
 }
 
 // helpLines sets the topics in as many columns as fit.

@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -176,7 +178,13 @@ func (p *replyPanel) clearDraft(m *model) {
 
 // reply sends in the order typed. On an error the text, as typed, returns to that session's box.
 func (m *model) reply(send session.Send, typed string) {
-	do(m, "replies "+send.Session, send, func(sent session.Sent, err error) {
+	var sent session.Sent
+	m.change("replies "+send.Session, func(ctx context.Context) (err error) {
+		if sent, err = session.Do(ctx, m.home, send); err != nil {
+			err = errors.Join(err, appendHistory(m.home, typed)) // here, since the list may have closed
+		}
+		return err
+	}, func(err error) {
 		switch p := m.replying(); {
 		case err != nil && p != nil && p.id == send.Session:
 			m.giveBack(&p.text, typed)

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	tea "charm.land/bubbletea/v2"
@@ -46,6 +47,8 @@ func Run(ctx context.Context, home store.Home, dir string) error {
 	m.width, m.height = terminal.Size()
 	rows := watcher.Rows()
 	m.list.setRows(rows)
+	// With the rows read, what is left is small wake-ups, and each would set a second thread spinning.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 
 	program := tea.NewProgram(m, append(terminal.Options(),
 		tea.WithoutSignalHandler(), tea.WithColorProfile(profile), tea.WithFPS(framesPerSecond))...)
