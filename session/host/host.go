@@ -12,7 +12,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -33,6 +32,7 @@ type host struct {
 	console *console.Console
 	agent   agent.Agent
 	life    life
+	memory  memory
 	outbox  outbox
 	rows    feed
 
@@ -108,8 +108,6 @@ func (h *host) open(s store.Session) (sc *screen.Screen, err error) {
 }
 
 func (h *host) run() {
-	// Nothing that a host allocates in its steady state is large, so a small heap costs little.
-	debug.SetGCPercent(25)
 	go h.serve()
 	for h.settle() {
 		select {

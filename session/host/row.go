@@ -125,6 +125,7 @@ func (h *host) store() {
 	if row.State != signals.Working {
 		if picture, changed := h.console.Picture(); changed {
 			err = h.SaveScreen(picture)
+			h.memory.trim()
 		}
 	}
 	if rowErr := h.SaveRow(row); rowErr == nil {

@@ -36,7 +36,15 @@ func processes() []process {
 }
 
 func inspect(pid int) (process, bool) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	// A third of the system calls of os.ReadFile, for every process on the machine.
+	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/stat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return process{}, false
+	}
+	var buffer [512]byte
+	n, _ := unix.Read(fd, buffer[:])
+	_ = unix.Close(fd)
+	stat := buffer[:max(n, 0)]
 	// The name, in parentheses, may hold anything.
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) < 20 {
