@@ -273,6 +273,18 @@ func TestListGivesTheTerminalBack(t *testing.T) {
 	list.await(`echoed`)
 }
 
+func TestListKilledWhileAttachedLeavesTheTerminalCooked(t *testing.T) {
+	w := newWorld(t, listSettings)
+	w.awaitScreen(w.roost("run", "--profile", "tape"), "listening")
+	list := openList(w)
+	list.press("\x1b[1;3Cx")
+	w.awaitFile("tape", "x")
+	w.kill(list.cmd.Process.Pid)
+	if !eventually(func() bool { list.press("echo"); return strings.Contains(list.text(), "echoecho") }) {
+		t.Errorf("the terminal does not echo:\n%s", list.text())
+	}
+}
+
 func TestDemoLeavesNothingBehind(t *testing.T) {
 	for name, end := range map[string]func(*terminal){
 		"esc": func(list *terminal) { list.press(listEsc) },

@@ -122,7 +122,7 @@ func (m *model) attach(row *store.Row) {
 	var result attach.Result
 	m.keyboard.handOver(handover{
 		run: func(typed []byte, alerts <-chan []byte) (err error) {
-			options.Typed, options.Alerts = typed, alerts
+			options.Typed, options.Alerts, options.Modes = typed, alerts, m.keyboard.terminal.Modes()
 			// What was typed for an agent that has ended must not start a task.
 			if result, err = attach.Run(m.ctx, m.home, options); !result.Ended {
 				m.keyboard.terminal.Unread(result.Typed)

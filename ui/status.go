@@ -34,7 +34,7 @@ func (s *status) view(t look.Theme, width, height int) []string {
 	if s.failed {
 		return message(t, t.Bad, "✗", s.text, width, height)
 	}
-	return message(t, t.Accent, "›", s.text, width, height)
+	return message(t, t.Accent, "•", s.text, width, height)
 }
 
 // message wraps a text of several lines, such as an error and its hint, after a glyph.

@@ -2,6 +2,7 @@
 package attach
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -26,6 +27,7 @@ type Options struct {
 	Banner bool                    // show the name and the way out at once, and not only after a hop
 	Probe  bool                    // ask the terminal for its colours; the list has done so already
 	Typed  []byte                  // input that was read ahead
+	Modes  *wire.Termios           // to restore if this process is killed; nil for those at the call
 	Alerts <-chan []byte           // notifications, to write between the agent's sequences
 }
 
@@ -86,7 +88,7 @@ func Run(ctx context.Context, home store.Home, o Options) (Result, error) {
 	} else if err != nil {
 		return result, err
 	}
-	request := wire.Attach{Bindings: bound, Typed: o.Typed, Modes: t.modes, Probing: o.Probe}
+	request := wire.Attach{Bindings: bound, Typed: o.Typed, Modes: cmp.Or(o.Modes, t.modes), Probing: o.Probe}
 	if o.Probe {
 		t.probe()
 	}

@@ -17,6 +17,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
+
+	"roost/session/wire"
 )
 
 const (
@@ -28,7 +30,7 @@ const (
 // A Terminal is standard input and output, in raw mode.
 type Terminal struct {
 	in, out      *os.File
-	cooked       *term.State
+	cooked       *wire.Termios
 	wakeR, wakeW *os.File
 	decoder      decoder
 	answersDue   atomic.Pointer[time.Time] // nil once the terminal has answered
@@ -44,7 +46,10 @@ func Open(in, out *os.File) (*Terminal, error) {
 	if t.wakeR, t.wakeW, err = os.Pipe(); err != nil {
 		return nil, err
 	}
-	if t.cooked, err = term.MakeRaw(int(in.Fd())); err != nil {
+	if t.cooked, err = wire.GetTermios(int(in.Fd())); err == nil {
+		_, err = term.MakeRaw(int(in.Fd()))
+	}
+	if err != nil {
 		return nil, errors.Join(err, t.wakeR.Close(), t.wakeW.Close())
 	}
 	t.Print(saveTitle + ansi.RequestForegroundColor + ansi.RequestBackgroundColor)
@@ -57,10 +62,13 @@ const saveTitle, restoreTitle = "\x1b[22;0t", "\x1b[23;0t"
 func (t *Terminal) Close() {
 	t.Settle()
 	t.Print(restoreTitle)
-	_ = term.Restore(int(t.in.Fd()), t.cooked) // it fails only on a terminal that has gone
+	_ = wire.SetTermios(int(t.in.Fd()), t.cooked) // it fails only on a terminal that has gone
 	t.wakeR.Close()
 	t.wakeW.Close()
 }
+
+// Modes returns the line discipline that the terminal was found with.
+func (t *Terminal) Modes() *wire.Termios { return t.cooked }
 
 // Size returns the columns and rows, or zeros.
 func (t *Terminal) Size() (cols, rows int) {
@@ -73,7 +81,7 @@ func (t *Terminal) Print(sequences string) { _, _ = t.out.WriteString(sequences)
 
 // Cooked runs a program that expects the terminal as a shell leaves it.
 func (t *Terminal) Cooked(run func() error) error {
-	if err := term.Restore(int(t.in.Fd()), t.cooked); err != nil {
+	if err := wire.SetTermios(int(t.in.Fd()), t.cooked); err != nil {
 		return err
 	}
 	err := run()
