@@ -26,6 +26,8 @@ type Launch struct {
 	Dir                              string // empty for the current one
 	Task                             string
 	Command                          []string // to run in place of the profile's; with no Profile, a job
+	Worktree                         *bool    // nil leaves it to the preset and worktreeIsolation
+	Fanout                           string   // the fan-out that it is part of
 	Cols, Rows                       int
 }
 
@@ -35,19 +37,32 @@ type Launched struct {
 	Notices []string // for the user: settings that were left out, and the like
 }
 
-func (a Launch) run(_ context.Context, home store.Home) (Launched, error) {
+func (a Launch) run(ctx context.Context, home store.Home) (result Launched, err error) {
 	dir, err := directory(a.Dir)
 	if err != nil {
 		return Launched{}, err
 	}
-	settings, err := config.Load(dir)
+	settings, err := settingsFor(dir)
 	if err != nil {
 		return Launched{}, err
 	}
-	result := Launched{Notices: settings.Notices()}
+	result.Notices = settings.Notices()
 	record, err := a.record(home, settings, dir)
 	if err != nil {
 		return result, err
+	}
+	undo, notices, err := a.place(ctx, settings, &record)
+	if result.Notices = append(result.Notices, notices...); err != nil {
+		return result, err
+	}
+	defer func() {
+		if err != nil {
+			undo()
+		}
+	}()
+	spec := newSpec(home, settings, record)
+	if err := spec.LoadWorkspace(); err != nil {
+		result.Notices = append(result.Notices, err.Error())
 	}
 	// Held until the row is stored, so that launches at the same moment get different names.
 	names, err := home.LockNames()
@@ -67,7 +82,8 @@ func (a Launch) run(_ context.Context, home store.Home) (Launched, error) {
 		return result, fmt.Errorf("cannot store the session: %w", err)
 	}
 	record.ID = s.ID
-	if result.Row, err = host.Spawn(newSpec(home, settings, record)); err != nil {
+	spec.Record = record
+	if result.Row, err = host.Spawn(spec); err != nil {
 		return result, errors.Join(err, s.Delete())
 	}
 	if len(a.Command) == 0 {
@@ -91,7 +107,7 @@ func (a Launch) record(home store.Home, settings *config.Settings, dir string) (
 		}
 	}
 	r = store.Record{
-		UUID: uuid.NewString(), Group: a.Group, Dir: dir, CreatedAt: time.Now(), Command: a.Command,
+		UUID: uuid.NewString(), Group: a.Group, Dir: dir, CreatedAt: time.Now(), Command: a.Command, Fanout: a.Fanout,
 		Cols: cmp.Or(a.Cols, store.DefaultCols), Rows: cmp.Or(a.Rows, store.DefaultRows),
 	}
 	if min(r.Cols, r.Rows) < 1 || max(r.Cols, r.Rows) > store.MaxSide {
@@ -189,5 +205,6 @@ func newSpec(home store.Home, settings *config.Settings, record store.Record) ho
 	return host.Spec{
 		Home: home, Record: record, Env: os.Environ(), EnvRules: settings.Env,
 		HistoryLines: settings.HistoryLines, AutoResume: settings.AutoResume != "off", OnNotify: settings.OnNotify,
+		WorkspaceEnv: settings.WorkspaceEnv, WorktreeSetup: settings.WorktreeSetup,
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"roost/config"
 	"roost/profile"
 	"roost/session/host"
 	"roost/session/store"
@@ -56,7 +55,7 @@ func resumeSpec(l *store.Ledger) (*host.Spec, []string, error) {
 	if _, err := os.Stat(record.Dir); err != nil {
 		return nil, nil, fmt.Errorf("the session's directory is gone: %s\nhint: put it back, or delete the session with: roost rm %s", record.Dir, l.ID)
 	}
-	settings, err := config.Load(record.Dir)
+	settings, err := settingsFor(record.Dir)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -84,6 +83,9 @@ func resumeSpec(l *store.Ledger) (*host.Spec, []string, error) {
 	}
 	for name, value := range record.Env {
 		spec.Env = append(spec.Env, name+"="+value)
+	}
+	if err := spec.LoadWorkspace(); err != nil {
+		notices = append(notices, err.Error())
 	}
 	if err := missingCredentials(spec); err != nil {
 		notices = append(notices, err.Error())

@@ -29,13 +29,6 @@ func (a Stop) run(ctx context.Context, home store.Home) (Done, error) {
 	})
 }
 
-// Remove stops a session and deletes it.
-type Remove struct{ Session string }
-
-func (a Remove) run(ctx context.Context, home store.Home) (Done, error) {
-	return Done{}, stopThen(ctx, home, a.Session, (*store.Ledger).Delete)
-}
-
 // stopThen ends all of a session's processes, and runs then with its lock held.
 func stopThen(ctx context.Context, home store.Home, name string, then func(*store.Ledger) error) error {
 	s, err := Resolve(home, name)

@@ -36,7 +36,8 @@ func (Tidy) run(ctx context.Context, home store.Home) (Tidied, error) {
 	if err != nil {
 		return Tidied{}, err
 	}
-	age := time.Duration(settings.CleanupDays * 24 * float64(time.Hour))
+	age := cleanupAge(settings)
+	_, _ = PurgeOld{}.run(ctx, home) // what fails is tried again next time
 	for _, row := range rows {
 		if age > 0 && expired(row, age) {
 			expire(ctx, home.Session(row.ID), age)
@@ -55,10 +56,11 @@ func expired(row store.Row, age time.Duration) bool {
 func expire(ctx context.Context, s store.Session, age time.Duration) {
 	// One that cannot be deleted now is tried again next time.
 	_, _ = askOr(ctx, s, wire.Request{Op: wire.OpReplies}, func(l *store.Ledger) (wire.Response, error) {
-		if !expired(l.Row, age) || len(proc.Family(l.Processes())) > 0 {
+		if !expired(l.Row, age) || len(proc.Family(l.Processes())) > 0 || holdsWork(ctx, l) {
 			return wire.Response{}, nil
 		}
-		return wire.Response{}, l.Delete()
+		_, err := trash(ctx, l)
+		return wire.Response{}, err
 	})
 }
 

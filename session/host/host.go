@@ -37,6 +37,7 @@ type host struct {
 	rows    feed
 
 	following following
+	counter   counter
 
 	listener  *wire.Listener
 	clients   sync.WaitGroup

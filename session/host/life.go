@@ -43,12 +43,15 @@ type life struct {
 	started time.Time
 	last    agent.Status // before the exit
 	ending  ending
+	setup   bool        // it is worktreeSetup that runs
 	restart *time.Timer // set while a restart waits
 	due     bool        // that wait is over
 }
 
 // launch starts the agent: again, if it has run before.
 func (h *host) launch(again bool) error {
+	first, setup := !again, h.needsSetup()
+	again = again && !h.Record.Unstarted
 	reopen, err := h.chooseConversation(again)
 	if err != nil {
 		return err
@@ -71,7 +74,7 @@ func (h *host) launch(again bool) error {
 		config.Argv, typeTask = r.Profile.StartArgv(values)
 		config.HasTask = r.Task != "" && !typeTask
 	}
-	if typeTask {
+	if typeTask && first {
 		if _, err := h.enqueue(store.Reply{Text: r.Task, AfterTurn: true}); err != nil {
 			return err
 		}
@@ -82,7 +85,11 @@ func (h *host) launch(again bool) error {
 	if _, err := os.Stat(r.Dir); err != nil {
 		return fmt.Errorf("the session's directory is gone: %s\nhint: put it back, or delete the session with: roost rm", r.Dir)
 	}
-	h.Record.Tasked = r.Tasked || config.HasTask
+	if setup {
+		config = h.asSetup(config)
+	} else {
+		h.Record.Tasked = r.Tasked || config.HasTask
+	}
 	if err := h.SaveRecord(h.Record); err != nil {
 		return fmt.Errorf("cannot store the session: %w", err)
 	}
@@ -90,7 +97,11 @@ func (h *host) launch(again bool) error {
 	if err != nil {
 		return err
 	}
-	h.agent, h.life = a, life{started: time.Now()}
+	h.agent, h.life = a, life{started: time.Now(), setup: setup}
+	if r.Unstarted && !setup {
+		h.Record.Unstarted = false
+		_ = h.SaveRecord(h.Record) // at worst a resume gives the task again
+	}
 	h.life.ctx, h.life.cancel = context.WithCancel(context.Background())
 	h.Row.Model, h.Row.Thinking, h.Row.Interrupted, h.Row.Turn = r.Model, r.Thinking, false, false
 	h.note("started", false)
@@ -126,6 +137,9 @@ func (h *host) signalled(s os.Signal) {
 // exited acts on the agent's exit, and reports whether the session goes on.
 func (h *host) exited(s agent.Status) bool {
 	l := &h.life
+	if l.setup && l.ending == notEnding {
+		return h.setupExited(s)
+	}
 	if l.ending == notEnding && l.restart == nil && h.crashed(s) {
 		h.note(fmt.Sprintf("exit code %d in a turn", *s.ExitCode), true)
 		l.restart = time.AfterFunc(restartDelays[h.Record.Restarts], func() {
@@ -178,6 +192,7 @@ func (h *host) restartNow(nudge bool) {
 
 // finish gives the row its last state.
 func (h *host) finish(s agent.Status) {
+	h.countLast()
 	row := &h.Row
 	row.Text, row.Evidence, row.ExitCode = s.Text, s.Evidence, s.ExitCode
 	switch h.life.ending {

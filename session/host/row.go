@@ -43,7 +43,7 @@ func (f *feed) latest() (store.Row, <-chan struct{}) {
 
 // read brings the row up to date with the agent, and returns its status.
 func (h *host) read() agent.Status {
-	s := h.agent.Status()
+	s := h.status()
 	row := &h.Row
 	row.Alive, row.PID, row.HostPID, row.ExitCode = true, h.agent.Process().PID, os.Getpid(), nil
 	switch {
@@ -72,6 +72,7 @@ func (h *host) commit() {
 	if row.State != old.State || row.Alive != old.Alive {
 		row.ChangedAt = time.Now()
 	}
+	h.count(old)
 	alert, attended := alerts(old, *row), h.console.Attended()
 	// A quick job can end before it is ever seen to work.
 	if alert || h.Record.Job() && old.ExitCode == nil && row.ExitCode != nil && row.State == signals.Done {

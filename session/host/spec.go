@@ -26,9 +26,11 @@ type Spec struct {
 	Env      []string // the launcher's
 	EnvRules profile.EnvRules
 
-	HistoryLines int
-	AutoResume   bool
-	OnNotify     []string
+	HistoryLines  int
+	AutoResume    bool
+	WorkspaceEnv  string
+	WorktreeSetup []string
+	OnNotify      []string
 }
 
 // ErrRunning means that the session has a host already.

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+
+	"roost/session/worktree"
 )
 
 // A Ledger is a session's stored state in the hands of whoever holds its lock:
@@ -49,7 +51,7 @@ func (s Session) Open() (*Ledger, error) {
 func recordOf(row Row) Record {
 	r := Record{
 		ID: row.ID, UUID: row.UUID, Name: row.Name, Group: row.Group, Dir: row.Dir, CreatedAt: row.CreatedAt,
-		Model: row.Model, Thinking: row.Thinking, Cols: DefaultCols, Rows: DefaultRows, Tasked: true,
+		Model: row.Model, Thinking: row.Thinking, Cols: DefaultCols, Rows: DefaultRows, Tasked: true, Fanout: row.Fanout,
 	}
 	r.Profile.Name = row.Profile
 	return r
@@ -78,6 +80,8 @@ type Edit struct {
 	Model    *string `json:"model,omitempty"`
 	Thinking *string `json:"thinking,omitempty"`
 	Reply    *Reply  `json:"reply,omitempty"` // its Seq and new Text; no text cancels it
+
+	Count *worktree.Count `json:"count,omitempty"`
 }
 
 // Apply makes the edit, and stores all but the row.
@@ -104,6 +108,7 @@ func (l *Ledger) Apply(e Edit) error {
 			l.Row.Model, l.Row.Thinking = record.Model, record.Thinking
 		}
 	}
+	set(&l.Row.Count, e.Count)
 	set(&l.Row.Pinned, e.Pinned)
 	set(&l.Row.Unread, e.Unread)
 	return nil

@@ -6,12 +6,15 @@ import (
 	"time"
 
 	"roost/profile"
+	"roost/session/worktree"
+	"roost/signals"
 )
 
 // The limits on what a session holds.
 const (
 	MaxText    = 1 << 20 // bytes in a task or a reply
 	MaxReplies = 50
+	MaxBranch  = 255
 	MaxName    = 60
 	MaxSide    = 1000 // columns or rows of a screen
 )
@@ -38,6 +41,11 @@ type Record struct {
 	Cols     int             `json:"cols"`
 	Rows     int             `json:"rows"`
 
+	Checkout   worktree.Checkout `json:"checkout,omitzero"`
+	Fanout     string            `json:"fanout,omitempty"`
+	NeedsSetup bool              `json:"needsSetup,omitempty"` // worktreeSetup has yet to succeed
+	Unstarted  bool              `json:"unstarted,omitempty"`  // so far only that has run, and the task is still to give
+
 	// No secret is stored: of most variables, only the name.
 	Env      map[string]string `json:"env,omitempty"`
 	EnvNames []string          `json:"envNames,omitempty"`
@@ -54,11 +62,16 @@ func (r Record) Job() bool { return r.Profile.Name == "" }
 
 // NewRow returns the row of a session that has not run yet.
 func (r Record) NewRow() Row {
-	return Row{
+	row := Row{
 		ID: r.ID, UUID: r.UUID, Name: r.Name, Group: r.Group, Dir: r.Dir,
 		Profile: r.Profile.Name, Model: r.Model, Thinking: r.Thinking,
 		Choices: []string{}, CreatedAt: r.CreatedAt, ChangedAt: r.CreatedAt,
+		Branch: signals.Inert(r.Checkout.Branch(), MaxBranch), Fanout: r.Fanout,
 	}
+	if r.Checkout.Made() {
+		row.Worktree = r.Checkout.Root
+	}
+	return row
 }
 
 // Record returns the stored record.

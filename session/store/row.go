@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"roost/session/worktree"
 	"roost/signals"
 )
 
@@ -24,6 +25,10 @@ type Row struct {
 	Thinking string `json:"thinking,omitempty"`
 	Dir      string `json:"dir"`
 	Branch   string `json:"branch"`
+
+	Worktree       string `json:"worktree,omitempty"` // the root of one that roost made
+	Fanout         string `json:"fanout,omitempty"`   // the same for all the sessions of one
+	worktree.Count        // lines, since its base
 
 	State    signals.State  `json:"state"`
 	Reason   signals.Reason `json:"reason"`
@@ -54,6 +59,7 @@ type Row struct {
 	ExitCode   *int      `json:"exitCode"`
 	CreatedAt  time.Time `json:"createdAt"`
 	ChangedAt  time.Time `json:"changedAt"`
+	DeletedAt  time.Time `json:"deletedAt,omitzero"`
 	StillSince time.Time `json:"stillSince,omitzero"` // set once a working screen has long been still
 }
 

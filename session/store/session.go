@@ -28,6 +28,9 @@ func (h Home) Create() (Session, error) {
 		var random [idLength / 2]byte
 		_, _ = rand.Read(random[:])
 		s := h.Session(hex.EncodeToString(random[:]))
+		if s.inTrash().HasRow() {
+			continue
+		}
 		if err := os.Mkdir(s.Dir(), 0o700); !errors.Is(err, fs.ErrExist) {
 			return s, err
 		}
@@ -58,7 +61,7 @@ var ErrLocked = errors.New("the session is in use")
 // Lock takes the right to write the session's files and to start its agent.
 func (s Session) Lock() (*flock.Flock, error) {
 	// A row whose directory was removed can still be stopped, resumed or deleted.
-	if s.HasRow() {
+	if s.HasRow() && !s.finishMove() {
 		if err := os.MkdirAll(s.Dir(), 0o700); err != nil {
 			return nil, err
 		}

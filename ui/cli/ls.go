@@ -30,11 +30,11 @@ func lsCommand() *cobra.Command {
 				warn("no sessions\nhint: start one with: roost run")
 				return nil
 			}
-			table := [][]string{{"ID", "NAME", "STATE", "PROFILE", "AGE", "TEXT"}}
+			table := [][]string{{"ID", "NAME", "STATE", "PROFILE", "LINES", "AGE", "TEXT"}}
 			for _, row := range rows {
 				table = append(table, []string{
 					row.ID, fullName(row), stateOf(row), strings.TrimSpace(cmp.Or(row.Profile, "job") + " " + row.Model),
-					age(row.ChangedAt), signals.Inert(cmp.Or(row.Question, row.Problem, queueOf(row), stillOf(row)+row.Text), 70),
+					counts(row.Count), age(row.ChangedAt), signals.Inert(cmp.Or(row.Question, row.Problem, queueOf(row), stillOf(row)+row.Text), 70),
 				})
 			}
 			return printTable(table)
@@ -88,6 +88,7 @@ func details(row store.Row) (table [][]string) {
 	add("thinking", row.Thinking)
 	add("dir", signals.Inert(row.Dir, 4096))
 	add("branch", row.Branch)
+	add("lines", counts(row.Count))
 	if row.Alive {
 		add("pid", fmt.Sprintf("%d, with host %d", row.PID, row.HostPID))
 	}

@@ -55,6 +55,8 @@ func rootCommand() *cobra.Command {
 			stopCommand(),
 			resumeCommand(),
 			rmCommand(),
+			restoreCommand(),
+			purgeCommand(),
 			renameCommand(),
 			pinCommand(),
 			unpinCommand(),
@@ -77,6 +79,11 @@ func rootCommand() *cobra.Command {
 			keysCommand(),
 			interruptCommand(),
 			modelCommand(),
+		}},
+		{"Review", []*cobra.Command{
+			diffCommand(),
+			mergeCommand(),
+			compareCommand(),
 		}},
 		{"Set up", []*cobra.Command{
 			profilesCommand(),

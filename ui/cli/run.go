@@ -19,7 +19,8 @@ import (
 func runCommand() *cobra.Command {
 	var launch session.Launch
 	var size string
-	var attachNow bool
+	var attachNow, worktree bool
+	var fanout []string
 	cmd := &cobra.Command{
 		Use: "run [flags] [TASK | -- CMD ARG...]", Aliases: []string{"spawn"},
 		Short: "Start a session and print its id",
@@ -45,6 +46,12 @@ func runCommand() *cobra.Command {
 		if launch.Task, err = text(args); err != nil {
 			return err
 		}
+		if cmd.Flags().Changed("worktree") {
+			launch.Worktree = &worktree
+		}
+		if fanout != nil {
+			return fanOut(ctx, home, launch, fanout)
+		}
 		launched, err := session.Do(ctx, home, launch)
 		if warn(launched.Notices...); err != nil {
 			return err
@@ -64,6 +71,9 @@ func runCommand() *cobra.Command {
 	f.StringVarP(&launch.Dir, "dir", "C", "", "the directory to run in (default: this one)")
 	f.StringVar(&size, "size", "", "the screen's size, as COLSxROWS (default 120x36)")
 	f.BoolVarP(&attachNow, "attach", "a", false, "attach at once")
+	f.BoolVarP(&worktree, "worktree", "w", false, "work in a new git worktree, on a branch of its own")
+	f.StringArrayVar(&fanout, "fanout", nil, "run the task on each of these, in worktrees: claude:opus,codex,gemini")
+	cmd.MarkFlagsMutuallyExclusive("fanout", "attach")
 	// These fail only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("profile", completeSetting(profileNames))
 	_ = cmd.RegisterFlagCompletionFunc("preset", completeSetting(presetNames))

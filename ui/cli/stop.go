@@ -26,19 +26,6 @@ func stopCommand() *cobra.Command {
 	}
 }
 
-func rmCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "rm S...", Short: "Stop sessions and delete them",
-		Args: cobra.MinimumNArgs(1), ValidArgsFunction: completeSessions,
-		RunE: action(func(ctx context.Context, home store.Home, args []string) error {
-			return each(args, func(name string) error {
-				_, err := session.Do(ctx, home, session.Remove{Session: name})
-				return err
-			})
-		}),
-	}
-}
-
 func resumeCommand() *cobra.Command {
 	var interrupted bool
 	cmd := &cobra.Command{
