@@ -4,6 +4,7 @@ package console
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"roost/screen"
@@ -25,7 +26,8 @@ type Program interface {
 // A Console is safe for concurrent use.
 type Console struct {
 	home    store.Home
-	changed func() // someone attached or left
+	changed func()        // someone attached or left
+	trimmed atomic.Uint64 // all that had been allocated at the last Trim
 
 	mu       sync.Mutex
 	screen   *screen.Screen
@@ -40,6 +42,7 @@ type Console struct {
 	tape     tape
 	unsaved  bool
 	looking  bool // a look is due
+	printed  time.Time
 }
 
 // New returns the console of the session whose files are s. It takes over sc.
@@ -76,6 +79,7 @@ func (c *Console) Write(p []byte) (int, error) {
 		c.relay(now, p)
 	}
 	c.answer(now)
+	c.printed = now
 	c.program.Printed(now)
 	c.journal.scrolled(c.screen)
 	c.tape.output(now, p, c.screen)
@@ -102,11 +106,15 @@ func (c *Console) lookLater() {
 	c.looking = true
 	time.AfterFunc(lookTime, func() {
 		c.mu.Lock()
-		defer c.mu.Unlock()
 		c.looking = false
 		c.tape.resume(time.Now(), c.screen)
 		if c.journal.look(c.screen, false) {
 			c.lookLater()
+		}
+		quiet := time.Since(c.printed) > lookTime/2
+		c.mu.Unlock()
+		if quiet {
+			c.Trim()
 		}
 	})
 }

@@ -32,7 +32,6 @@ type host struct {
 	console *console.Console
 	agent   agent.Agent
 	life    life
-	memory  memory
 	outbox  outbox
 	rows    feed
 

@@ -126,7 +126,7 @@ func (h *host) store() {
 	if row.State != signals.Working {
 		if picture, changed := h.console.Picture(); changed {
 			err = h.SaveScreen(picture)
-			h.memory.trim()
+			h.console.Trim()
 		}
 	}
 	if rowErr := h.SaveRow(row); rowErr == nil {

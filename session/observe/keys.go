@@ -36,13 +36,15 @@ type keyReader struct {
 
 func (k *keyReader) read(input []byte) iter.Seq[keyKind] {
 	return func(yield func(keyKind) bool) {
-		data := slices.Concat(k.partial, input)
-		k.partial = nil
+		data := input
+		if len(k.partial) > 0 {
+			data, k.partial = append(k.partial, input...), k.partial[:0]
+		}
 		for len(data) > 0 {
 			kind, n := k.next(data)
 			if n == 0 {
 				if len(data) < maxSequence {
-					k.partial = data
+					k.partial = append(k.partial, data...)
 				}
 				return
 			}

@@ -18,6 +18,10 @@ type segment struct {
 	queued time.Time
 }
 
+var buffers = sync.Pool{New: func() any { return new([segmentSize]byte) }}
+
+func buffer() []byte { return buffers.Get().(*[segmentSize]byte)[:0] }
+
 // An Outlet writes to a non-blocking file. What the file cannot take at once
 // waits in a backlog, which a goroutine writes for as long as there is any.
 type Outlet struct {
@@ -57,12 +61,12 @@ func (o *Outlet) Write(p, mark []byte) {
 		o.broken = o.raw.Control(o.try) != nil
 		if p, o.rest = o.rest, nil; len(p) > 0 && !o.broken {
 			o.idle, o.size = make(chan struct{}), len(p)
-			go o.drain(append([]byte(nil), p...))
+			go o.drain(append(buffer(), p...))
 		}
 		return
 	}
-	if n := len(o.backlog); n == 0 || len(o.backlog[n-1].data) >= segmentSize {
-		o.backlog = append(o.backlog, segment{mark: mark, queued: time.Now()})
+	if n := len(o.backlog); n == 0 || len(o.backlog[n-1].data)+len(p) > segmentSize {
+		o.backlog = append(o.backlog, segment{buffer(), mark, time.Now()})
 	}
 	last := &o.backlog[len(o.backlog)-1]
 	last.data = append(last.data, p...)
@@ -73,7 +77,9 @@ func (o *Outlet) drain(data []byte) {
 	for {
 		_, err := o.file.Write(data)
 		o.mu.Lock()
-		o.size -= len(data)
+		if o.size -= len(data); cap(data) == segmentSize {
+			buffers.Put((*[segmentSize]byte)(data[:segmentSize]))
+		}
 		if o.broken = err != nil; o.broken || len(o.backlog) == 0 {
 			close(o.idle)
 			o.backlog, o.size, o.idle = nil, 0, nil
