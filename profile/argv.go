@@ -126,7 +126,7 @@ func readAsFlag(template []string, task string) bool {
 // ResumeArgv returns the argv that starts an ended session again: resume, else the command without the task.
 func (p Profile) ResumeArgv(v Values) []string {
 	v.Task = ""
-	if len(p.Resume) > 0 {
+	if len(p.Resume) > 0 && !p.Driven() { // a driver reopens by its protocol
 		return v.Expand(p.withArgs(p.Resume))
 	}
 	argv, _ := p.StartArgv(v)
@@ -142,7 +142,9 @@ func (p Profile) TakesTask() bool {
 func (p Profile) TakesModel() bool { return len(p.Model) > 0 || p.Driven() || p.mentions(modelMark) }
 
 // TakesThinking reports whether a chosen thinking level reaches the agent.
-func (p Profile) TakesThinking() bool { return len(p.Thinking) > 0 || p.mentions(thinkingMark) }
+func (p Profile) TakesThinking() bool {
+	return len(p.Thinking) > 0 || p.Driven() || p.mentions(thinkingMark)
+}
 
 // mentions reports whether a first start passes the placeholder on, in argv or the environment.
 func (p Profile) mentions(mark string) bool {

@@ -24,6 +24,7 @@ func (p Profile) Check() error {
 	}{
 		{"command", CheckCommand(p.Command)},
 		{"resume", CheckCommand(p.Resume)},
+		{"native", CheckCommand(p.Native)},
 		{"args", checkArgs(p.Args)},
 		{"task", checkArgs(p.Task.Args)},
 		{"model", checkArgs(p.Model)},

@@ -20,6 +20,13 @@ const (
 	ModeCodexServer  = "codex-server"
 )
 
+// The values of Profile.Billing.
+const (
+	BillAuto         = "auto"
+	BillSubscription = "subscription"
+	BillAPI          = "api"
+)
+
 // Profile describes one agent. Its JSON tags are the users' schema, and it round-trips
 // through JSON, since a session stores its profile. Package config reads the other tags.
 type Profile struct {
@@ -46,16 +53,30 @@ type Profile struct {
 	Models       []Model `json:"models,omitempty"`
 	DefaultModel string  `json:"defaultModel,omitempty"`
 
-	Mode         string `json:"mode,omitempty" oneof:"pty acp claude-stream codex-server"`
-	Protocol     bool   `json:"protocol,omitempty"`
-	MCP          MCP    `json:"mcp,omitzero"`
-	SystemPrompt string `json:"systemPrompt,omitempty" oneof:"prefix none"`
+	Mode         string   `json:"mode,omitempty" oneof:"pty acp claude-stream codex-server"`
+	Native       []string `json:"native,omitempty"` // argv that opens a driven conversation in the agent's own interface
+	Login        string   `json:"login,omitempty"`  // the command to name when it is not logged in
+	Billing      string   `json:"billing,omitempty" oneof:"auto subscription api"`
+	Protocol     bool     `json:"protocol,omitempty"`
+	MCP          MCP      `json:"mcp,omitzero"`
+	SystemPrompt string   `json:"systemPrompt,omitempty" oneof:"prefix none"`
 
 	Reading
 }
 
 // Driven reports whether the agent is spoken to through a driver rather than a terminal.
 func (p Profile) Driven() bool { return p.Mode != "" && p.Mode != ModePTY }
+
+// WithModels returns the profile with the agent's own models after those that it names.
+func (p Profile) WithModels(offered []Model) Profile {
+	p.Models = slices.Clone(p.Models)
+	for _, m := range offered {
+		if !slices.ContainsFunc(p.Models, func(named Model) bool { return named.ID == m.ID }) {
+			p.Models = append(p.Models, m)
+		}
+	}
+	return p
+}
 
 // SubmitKeys returns the bytes that send typed text. They may be none.
 func (p Profile) SubmitKeys() string {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,6 +25,7 @@ type Launch struct {
 	Profile, Model, Thinking, Preset string
 	Name, Group                      string
 	Dir                              string // empty for the current one
+	Billing                          string // auto, subscription or api, in place of the profile's
 	Task                             string
 	Command                          []string // to run in place of the profile's; with no Profile, a job
 	Worktree                         *bool    // nil leaves it to the preset and worktreeIsolation
@@ -112,6 +114,9 @@ func (a Launch) record(home store.Home, settings *config.Settings, dir string) (
 	}
 	if min(r.Cols, r.Rows) < 1 || max(r.Cols, r.Rows) > store.MaxSide {
 		return r, fmt.Errorf("a screen of %dx%d is past the limit: each side is from 1 to %d", r.Cols, r.Rows, store.MaxSide)
+	}
+	if r.Billing = a.Billing; !slices.Contains([]string{"", profile.BillAuto, profile.BillSubscription, profile.BillAPI}, a.Billing) {
+		return r, fmt.Errorf("%q is no kind of billing\nhint: give auto, subscription or api", a.Billing)
 	}
 	if r.Task, err = cleanText("task", a.Task); err != nil {
 		return r, err

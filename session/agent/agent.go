@@ -29,8 +29,20 @@ type Config struct {
 	Tasked  bool // it has been given a task before
 	HasTask bool // Argv holds one
 
+	// A driver passes these on by its protocol, at every start.
+	MCPServers       []MCPServer
+	OnlyTheseServers bool   // shut out the agent's own
+	Instructions     string // added to its system prompt; over ACP, put before its first task
+
 	Console *console.Console
 	Changed func() // its Status may have changed; never blocks
+}
+
+// An MCPServer is a program that offers an agent tools on its standard streams.
+type MCPServer struct {
+	Name, Command string
+	Args          []string
+	Env           map[string]string
 }
 
 // An Agent is one running process. Its methods may be called from any goroutine.
@@ -58,6 +70,12 @@ type Status struct {
 	observe.Status
 	Hold     string // why it cannot take a reply now
 	ExitCode *int   // set once it has ended
+
+	// Only a driver knows these.
+	Problem      string // why it could not go on
+	Conversation string // once the agent has stored one
+	Thread       store.Thread
+	Meter        store.Meter
 }
 
 // ErrHeld means that nothing of a reply was delivered, so that it can wait and be tried again.

@@ -3,6 +3,7 @@
 package console
 
 import (
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -204,6 +205,18 @@ func (c *Console) Rename(name string) {
 // Note adds an event to the log, after the lines that show. With all, the cursor's line is finished too.
 func (c *Console) Note(event string, all bool) {
 	c.With(func(s *screen.Screen) { c.journal.note(s, event, all) })
+}
+
+// Narrator returns the log, for a program that writes it itself. Until the next Begin, the screen is not logged.
+func (c *Console) Narrator() io.Writer { return narrator{c} }
+
+type narrator struct{ *Console }
+
+func (n narrator) Write(p []byte) (int, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.journal.muted = true
+	return n.journal.log.Write(p)
 }
 
 // Picture returns the screen and its history for saving, or false if they have not changed since it last did.

@@ -19,6 +19,7 @@ var seed = sync.OnceValue(maphash.MakeSeed)
 type journal struct {
 	log     *store.Log
 	pending []byte
+	muted   bool // the program writes the log itself
 
 	// Lines are known by their hashes.
 	logged map[uint64]int // on the screen, and in the log already
@@ -31,7 +32,10 @@ type journal struct {
 // scrolled takes the lines that have left the screen.
 func (j *journal) scrolled(s *screen.Screen) {
 	at := len(j.pending)
-	j.pending = s.TakeScrolled(j.pending)
+	if j.pending = s.TakeScrolled(j.pending); j.muted {
+		j.pending = j.pending[:0]
+		return
+	}
 	for j.checks > 0 {
 		n := bytes.IndexByte(j.pending[at:], '\n')
 		if n < 0 {
@@ -69,7 +73,9 @@ func (j *journal) take(s *screen.Screen, now, cursor bool) (left bool) {
 	if j.seen == nil {
 		j.logged, j.seen, j.spare = map[uint64]int{}, map[uint64]int{}, map[uint64]int{}
 	}
-	j.scrolled(s)
+	if j.scrolled(s); j.muted {
+		return false
+	}
 	// What is left pending is the start of the top line.
 	j.flush(bytes.LastIndexByte(j.pending, '\n') + 1)
 	j.text = s.AppendText(j.text[:0])
@@ -129,5 +135,5 @@ func (j *journal) note(s *screen.Screen, event string, all bool) {
 func (j *journal) forget() {
 	clear(j.logged)
 	clear(j.seen)
-	j.pending, j.checks = j.pending[:0], 0
+	j.pending, j.checks, j.muted = j.pending[:0], 0, false
 }

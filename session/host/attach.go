@@ -18,7 +18,8 @@ func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 	if err != nil {
 		return wire.Response{}, err
 	}
-	if err := h.call(func() error { h.restartNow(true); return nil }); err != nil {
+	var taken *takeover
+	if err := h.call(func() error { h.restartNow(true); taken = h.takeover; return nil }); err != nil {
 		return wire.Response{}, err
 	}
 	fd, ok := c.TakeFile()
@@ -38,6 +39,9 @@ func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 
 	ctx, cancel := context.WithCancelCause(h.ended)
 	context.AfterFunc(ctx, v.Interrupt)
+	if taken != nil {
+		defer context.AfterFunc(taken.ctx, func() { cancel(errHandedBack) })()
+	}
 	if a.Panel && !a.ReadOnly {
 		if displace := h.panel.Swap(&cancel); displace != nil {
 			(*displace)(errDisplaced)
@@ -55,7 +59,13 @@ func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 	if errors.Is(context.Cause(ctx), errDisplaced) {
 		left.Action = wire.Displaced
 	}
+	if errors.Is(context.Cause(ctx), errHandedBack) {
+		left.Action = wire.Detach
+	}
 	left.Unsent = v.Leave()
+	if taken != nil && left.Action != "" && !a.ReadOnly {
+		_ = h.call(func() error { h.leaveNative(); return nil })
+	}
 	// A shell that has since set the terminal up for itself is left alone.
 	if now, _ := wire.GetTermios(fd); errors.Is(context.Cause(ctx), errClientDied) && a.Modes != nil && raw != nil && now != nil && *now == *raw {
 		_ = wire.SetTermios(fd, a.Modes)
@@ -67,6 +77,7 @@ func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 
 var (
 	errClientDied = errors.New("the client died")
+	errHandedBack = errors.New("the takeover has ended")
 	errDisplaced  = errors.New("another panel took the keyboard")
 )
 

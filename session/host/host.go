@@ -35,6 +35,8 @@ type host struct {
 	outbox  outbox
 	rows    feed
 
+	takeover *takeover
+
 	following following
 	counter   counter
 
@@ -140,12 +142,14 @@ func (h *host) farewell() {
 
 // settle acts on the agent's status, and reports whether the session goes on.
 func (h *host) settle() bool {
+	h.settleTakeover()
 	status := h.read()
 	goesOn := status.ExitCode == nil || h.outbox.typing() || h.exited(status)
 	if goesOn {
 		status = h.read()
 		h.switchModel(status)
 		h.deliver(status)
+		h.showQueue()
 	}
 	h.commit()
 	h.outbox.report(h.Queue, h.Row)

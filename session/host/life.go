@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,7 +12,6 @@ import (
 	"roost/session/agent"
 	"roost/session/proc"
 	"roost/session/store"
-	"roost/session/tty"
 	"roost/signals"
 )
 
@@ -32,8 +32,8 @@ type ending int
 const (
 	notEnding ending = iota
 	userStop
-	shutdown    // the machine is going down, or the host was told to
-	modelSwitch // it starts again at once
+	shutdown // the machine is going down, or the host was told to
+	swap     // it starts again at once
 )
 
 // life is the state of the agent's present start.
@@ -93,7 +93,7 @@ func (h *host) launch(again bool) error {
 	if err := h.SaveRecord(h.Record); err != nil {
 		return fmt.Errorf("cannot store the session: %w", err)
 	}
-	a, err := tty.Start(config)
+	a, err := h.startAgent(config, values)
 	if err != nil {
 		return err
 	}
@@ -155,7 +155,7 @@ func (h *host) exited(s agent.Status) bool {
 	if waits && !l.due {
 		return true
 	}
-	if waits && (l.ending == notEnding || l.ending == modelSwitch) {
+	if waits && (l.ending == notEnding || l.ending == swap) {
 		proc.End(append(proc.Adopted(), h.agent.Process()))
 		err := h.launch(true)
 		if err == nil {
@@ -195,6 +195,7 @@ func (h *host) finish(s agent.Status) {
 	h.countLast()
 	row := &h.Row
 	row.Text, row.Evidence, row.ExitCode = s.Text, s.Evidence, s.ExitCode
+	row.Problem = cmp.Or(s.Problem, row.Problem)
 	switch h.life.ending {
 	case shutdown:
 		*row = row.Lost()
@@ -209,10 +210,12 @@ func (h *host) finish(s agent.Status) {
 	}
 }
 
-// switchModel restarts the agent with a newly chosen model, when that costs nothing.
+// switchModel gives the agent a newly chosen model, by a restart if need be, when that costs nothing.
 func (h *host) switchModel(s agent.Status) {
-	if h.switching() && s.ExitCode == nil && h.life.ending == notEnding && s.State.AtRest() && s.Hold == "" && !h.outbox.typing() && !h.console.Attended() {
-		h.stop(modelSwitch)
+	idle := s.ExitCode == nil && h.life.ending == notEnding && s.State.AtRest() && !h.outbox.typing()
+	// A driver at rest holds replies only for want of a model.
+	if h.switching() && idle && !h.switchInPlace() && (s.Hold == "" || h.Record.Profile.Driven()) && !h.typedTo() {
+		h.stop(swap)
 	}
 }
 

@@ -33,13 +33,13 @@ func (h *host) hold(s agent.Status, next store.Reply) string {
 	case s.ExitCode != nil || h.life.ending != notEnding:
 		return store.HeldStarting
 	case h.outbox.typing():
-		if s.Draft { // the reply itself
+		if s.Draft || h.Record.Profile.Driven() { // the reply itself, or its turn
 			return ""
 		}
 		return s.Hold
 	case s.Hold != "":
 		return s.Hold
-	case h.console.Attended():
+	case h.typedTo():
 		return "someone is attached"
 	case next.AfterTurn && s.Turn:
 		return "waiting for the turn to end"

@@ -45,6 +45,7 @@ func (f *feed) latest() (store.Row, <-chan struct{}) {
 func (h *host) read() agent.Status {
 	s := h.status()
 	row := &h.Row
+	h.followDriver(s)
 	row.Alive, row.PID, row.HostPID, row.ExitCode = true, h.agent.Process().PID, os.Getpid(), nil
 	switch {
 	case h.life.restart != nil:

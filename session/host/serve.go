@@ -154,7 +154,9 @@ func (h *host) answer(r wire.Request) (response wire.Response, err error) {
 	case r.Op == wire.OpHook && r.Conversation != nil:
 		err = h.call(func() error { return h.hear(*r.Conversation) })
 	case r.Op == wire.OpResume:
-		err = h.call(func() error { h.restartNow(true); return nil })
+		err = h.call(func() error { h.restartNow(true); h.endTakeover(); return nil })
+	case r.Op == wire.OpNative:
+		err = h.takeOver(r.Force)
 	case r.Op == wire.OpStop:
 		h.do(func() { h.stop(userStop) })
 		<-h.ended.Done()
@@ -234,7 +236,7 @@ func (h *host) edit(r wire.Request) (held string, err error) {
 		return "", err
 	}
 	h.console.Rename(h.Row.Name)
-	if s := h.agent.Status(); h.switching() && (!s.State.AtRest() || s.Hold != "" || h.console.Attended()) {
+	if s := h.agent.Status(); h.switching() && (!s.State.AtRest() || s.Hold != "" && !h.Record.Profile.Driven() || h.typedTo()) {
 		return "it switches once the session is at rest", nil
 	}
 	return "", nil

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"io"
 	"syscall"
 	"time"
@@ -38,6 +39,7 @@ type Record struct {
 	Task     string          `json:"task,omitempty"`
 	Model    string          `json:"model,omitempty"`
 	Thinking string          `json:"thinking,omitempty"`
+	Billing  string          `json:"billing,omitempty"` // in place of the profile's
 	Cols     int             `json:"cols"`
 	Rows     int             `json:"rows"`
 
@@ -52,6 +54,7 @@ type Record struct {
 
 	Conversation string `json:"conversation,omitempty"` // the agent's own id for it, as last learned
 	Begun        bool   `json:"begun,omitempty"`        // it has had a turn, so the agent has stored it
+	Thread       Thread `json:"thread,omitzero"`
 
 	Tasked   bool `json:"tasked,omitempty"`   // it has been given a task, so there is a conversation to resume
 	Restarts int  `json:"restarts,omitempty"` // automatic ones in a row
@@ -104,10 +107,17 @@ func (s Session) SaveRecord(r Record) error {
 }
 
 // Resumable reports whether a new start goes on with the same conversation.
-func (r Record) Resumable() bool { return len(r.Command) == 0 && len(r.Profile.Resume) > 0 }
+func (r Record) Resumable() bool {
+	return len(r.Command) == 0 && (len(r.Profile.Resume) > 0 || r.Profile.Driven())
+}
+
+// BillingChoice returns how the session is to bill, or "" if nobody has said.
+func (r Record) BillingChoice() string { return cmp.Or(r.Billing, r.Profile.Billing) }
 
 // ResumesByID reports whether that takes the conversation's id.
 func (r Record) ResumesByID() bool { return len(r.Command) == 0 && r.Profile.ResumesByID() }
 
 // Continuable reports whether a new start would know of the turn that was cut off.
-func (r Record) Continuable() bool { return r.Resumable() && (r.Begun || !r.ResumesByID()) }
+func (r Record) Continuable() bool {
+	return r.Resumable() && (r.Begun || !r.ResumesByID() && !r.Profile.Driven())
+}

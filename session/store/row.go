@@ -42,6 +42,8 @@ type Row struct {
 	Choices  []string `json:"choices"`
 	Dialog   string   `json:"dialog,omitempty"` // a fingerprint of the menu that shows
 
+	Meter
+
 	Queued      int    `json:"queued"`
 	Unconfirmed int    `json:"unconfirmed,omitempty"`
 	Held        string `json:"held,omitempty"`  // why queued replies wait
@@ -75,7 +77,7 @@ func (r Row) Sending() bool {
 func (r Row) Ended(state signals.State) Row {
 	r.State, r.Reason, r.Alive, r.PID, r.HostPID = state, signals.ReasonExit, false, 0, 0
 	r.Question, r.Subject, r.Choices, r.Dialog = "", "", []string{}, ""
-	r.Held, r.Draft, r.StillSince = "", false, time.Time{}
+	r.Held, r.Draft, r.StillSince, r.Tool = "", false, time.Time{}, ""
 	if r.Queued > 0 {
 		r.Held = "the session has ended"
 	}

@@ -29,6 +29,7 @@ const (
 	OpEdit      Op = "edit"
 	OpResume    Op = "resume" // restart now, if a restart is waiting
 	OpHook      Op = "hook"   // the agent names its conversation
+	OpNative    Op = "native" // swap the driver for the agent's own interface
 	OpStop      Op = "stop"
 )
 
@@ -39,6 +40,7 @@ type Request struct {
 
 	Reply   *store.Reply `json:"reply,omitempty"`
 	Clear   bool         `json:"clear,omitempty"` // empty the input box first
+	Force   bool         `json:"force,omitempty"`
 	Choice  int          `json:"choice,omitempty"`
 	Dialog  string       `json:"dialog,omitempty"`
 	Keys    []string     `json:"keys,omitempty"` // by name

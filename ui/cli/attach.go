@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -13,15 +14,41 @@ import (
 )
 
 func attachCommand() *cobra.Command {
-	return &cobra.Command{
+	var native, force bool
+	cmd := &cobra.Command{
 		Use:   "attach S",
 		Short: "Use a session's terminal as your own",
 		Long:  "Use a session's terminal as your own. Alt+← or Ctrl+] detaches; Alt+↑ and Alt+↓ hop between sessions.",
 		Args:  cobra.ExactArgs(1), ValidArgsFunction: completeSession,
 		RunE: action(func(ctx context.Context, home store.Home, args []string) error {
+			if native {
+				return attachNative(ctx, home, session.TakeOver{Session: args[0], Force: force})
+			} else if force {
+				return misuse(errors.New("--force goes with --native"))
+			}
 			return attachTo(ctx, home, args[0], false)
 		}),
 	}
+	cmd.Flags().BoolVar(&native, "native", false, "take a driven session over in the agent's own interface; leaving it hands back")
+	cmd.Flags().BoolVar(&force, "force", false, "with --native, even in a turn or at a question")
+	return cmd
+}
+
+func attachNative(ctx context.Context, home store.Home, a session.TakeOver) error {
+	if !attach.Possible() {
+		return attach.ErrNoTerminal
+	}
+	if _, err := session.Do(ctx, home, a); err != nil {
+		return err
+	}
+	if err := attachTo(ctx, home, a.Session, false); err != nil {
+		return err
+	}
+	row, err := session.Do(ctx, home, session.Show{Session: a.Session})
+	if err == nil && row.Problem != "" {
+		warn(row.Problem)
+	}
+	return err
 }
 
 // attachTo attaches to a session. One that is new may have ended already, and that is no error.

@@ -33,7 +33,7 @@ func lsCommand() *cobra.Command {
 			table := [][]string{{"ID", "NAME", "STATE", "PROFILE", "LINES", "AGE", "TEXT"}}
 			for _, row := range rows {
 				table = append(table, []string{
-					row.ID, fullName(row), stateOf(row), strings.TrimSpace(cmp.Or(row.Profile, "job") + " " + row.Model),
+					row.ID, fullName(row), stateOf(row), strings.TrimSpace(cmp.Or(row.Profile, "job") + " " + row.ModelOr(row.Model)),
 					counts(row.Count), age(row.ChangedAt), signals.Inert(cmp.Or(row.Question, row.Problem, queueOf(row), stillOf(row)+row.Text), 70),
 				})
 			}
@@ -85,7 +85,12 @@ func details(row store.Row) (table [][]string) {
 	add("problem", row.Problem)
 	add("profile", row.Profile)
 	add("model", row.Model)
+	add("reported", row.ReportedModel)
 	add("thinking", row.Thinking)
+	add("tool", row.Tool)
+	if row.Driven {
+		add("usage", strings.Join(row.Figures(), ", "))
+	}
 	add("dir", signals.Inert(row.Dir, 4096))
 	add("branch", row.Branch)
 	add("lines", counts(row.Count))

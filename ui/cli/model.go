@@ -54,7 +54,7 @@ func modelsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "models [PROFILE]", Short: "List a profile's models, or every installed agent's",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: completeSetting(profileNames),
-		RunE: action(func(_ context.Context, _ store.Home, args []string) error {
+		RunE: action(func(ctx context.Context, home store.Home, args []string) error {
 			settings, err := config.Load(".")
 			if err != nil {
 				return err
@@ -70,12 +70,15 @@ func modelsCommand() *cobra.Command {
 			} else if len(profiles) == 0 {
 				warn("no installed agent takes a model\nhint: see what is installed with: roost profiles")
 			}
-			for _, p := range profiles {
-				if err := printModels(p); err != nil {
+			return each(profiles, func(p profile.Profile) error {
+				offered, err := session.Do(ctx, home, session.AskModels{Profile: p.Name})
+				if err != nil && len(args) == 0 { // one that is not logged in must not hide the rest
+					warn(err.Error())
+				} else if err != nil {
 					return err
 				}
-			}
-			return nil
+				return printModels(p.WithModels(offered))
+			})
 		}),
 	}
 }
@@ -85,6 +88,8 @@ func printModels(p profile.Profile) error {
 	case !p.TakesModel():
 		fmt.Printf("%s takes no model\n", p.Name)
 		return nil
+	case p.Driven():
+		fmt.Printf("%s: a session switches between turns, on the same conversation\n", p.Name)
 	case len(p.Resume) > 0:
 		fmt.Printf("%s: a session switches between turns, by a restart on the same conversation\n", p.Name)
 	default:

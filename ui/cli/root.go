@@ -66,6 +66,7 @@ func rootCommand() *cobra.Command {
 			showCommand(),
 			screenCommand(),
 			logCommand(),
+			usageCommand(),
 			grepCommand(),
 			waitCommand(),
 			recordCommand(),

@@ -65,6 +65,7 @@ func runCommand() *cobra.Command {
 	f.StringVarP(&launch.Profile, "profile", "p", "", "the agent to run")
 	f.StringVarP(&launch.Model, "model", "m", "", "its model")
 	f.StringVar(&launch.Thinking, "thinking", "", "its thinking level")
+	f.StringVar(&launch.Billing, "billing", "", "auto, subscription or api")
 	f.StringVar(&launch.Preset, "preset", "", "a saved set of these choices")
 	f.StringVarP(&launch.Name, "name", "n", "", "the session's name (default: the task's first words)")
 	f.StringVarP(&launch.Group, "group", "g", "", "the group that it joins")

@@ -1,0 +1,108 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"roost/config"
+	"roost/profile"
+	"roost/session/agent"
+	"roost/session/driver"
+	"roost/session/store"
+	"roost/session/wire"
+)
+
+// TakeOver swaps a driven session's driver for the agent's own interface, on the same conversation.
+// It is handed back when that exits, when the last terminal detaches from it, or by a Resume.
+type TakeOver struct {
+	Session string
+	Force   bool // even in a turn, or at a question
+}
+
+func (a TakeOver) run(ctx context.Context, home store.Home) (Done, error) {
+	return askLive(ctx, home, a.Session, wire.Request{Op: wire.OpNative, Force: a.Force})
+}
+
+// AskModels starts a driven profile's agent, and returns the models that it offers.
+type AskModels struct{ Profile, Dir string }
+
+func (a AskModels) run(ctx context.Context, _ store.Home) ([]profile.Model, error) {
+	dir, err := directory(a.Dir)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := config.Load(dir)
+	if err != nil {
+		return nil, err
+	}
+	p, err := settings.Profile(a.Profile)
+	if err != nil || !p.Driven() || len(p.Command) == 0 {
+		return nil, err
+	}
+	self, _ := os.Executable()
+	values := profile.Values{Cwd: dir, Roost: self}
+	c := agent.Config{Dir: dir, Profile: p, Env: settings.Env.Apply(os.Environ(), p.Environ(values))}
+	c.Argv, _ = p.StartArgv(values)
+	if c.Env, err = driver.Bill(c, p.Billing); err != nil {
+		return nil, err
+	}
+	models, err := driver.Models(ctx, c)
+	if err != nil {
+		return nil, fmt.Errorf("cannot ask %s for its models: %w", p.Name, err)
+	}
+	return models, nil
+}
+
+// A UsageReport totals what driven sessions have spent.
+type UsageReport struct {
+	Sessions []SessionUsage     `json:"sessions"`
+	Models   []store.ModelUsage `json:"models"`
+	Total    store.Usage        `json:"total"`
+}
+
+// SessionUsage is one session's share.
+type SessionUsage struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Profile string `json:"profile"`
+	Model   string `json:"model"`
+	store.Meter
+}
+
+// UsageOf totals rows by session and by model, the largest first. A terminal agent tells nothing, and has dashes.
+func UsageOf(rows []store.Row) UsageReport {
+	sessions, all := []SessionUsage{}, store.Meter{ByModel: []store.ModelUsage{}}
+	for _, row := range rows {
+		if row.Profile != "" {
+			sessions = append(sessions, SessionUsage{row.ID, row.Name, row.Profile, row.Model, row.Meter})
+		}
+		for _, m := range row.ByModel {
+			all.Spend(m.Model, m.Usage)
+		}
+	}
+	larger := func(a, b store.Usage) int {
+		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Tokens.Input+b.Tokens.Output, a.Tokens.Input+a.Tokens.Output))
+	}
+	slices.SortStableFunc(sessions, func(a, b SessionUsage) int { return larger(a.Usage, b.Usage) })
+	slices.SortStableFunc(all.ByModel, func(a, b store.ModelUsage) int { return larger(a.Usage, b.Usage) })
+	return UsageReport{sessions, all.ByModel, all.Usage}
+}
+
+// Table returns the report as cells, for any front to line up.
+func (r UsageReport) Table() [][]string {
+	line := func(name, model, context string, u store.Usage) []string {
+		return []string{name, model, context, store.Count(u.Tokens.Input), store.Count(u.Tokens.Output), u.Cost.String()}
+	}
+	table := [][]string{{"SESSION", "MODEL", "CONTEXT", "INPUT", "OUTPUT", "COST"}}
+	for _, s := range r.Sessions {
+		table = append(table, line(s.Name, cmp.Or(s.ModelOr(s.Model), store.Unknown), s.Context.String(), s.Usage))
+	}
+	table = append(table, nil)
+	for _, m := range r.Models {
+		table = append(table, line("by model", cmp.Or(m.Model, store.Unknown), "", m.Usage))
+	}
+	return append(table, line("total", "", "", r.Total))
+}

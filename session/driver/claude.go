@@ -1,0 +1,277 @@
+package driver
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"roost/profile"
+	"roost/session/store"
+)
+
+// claude speaks Claude Code's stream-json.
+type claude struct {
+	*Agent
+	offered   []profile.Model
+	model     string // that it was last given
+	streamed  string // the message whose text has come in pieces
+	loggedOut bool
+	spent     map[string]claudeUsage // its running totals
+}
+
+type claudeMessage struct {
+	Type, Subtype, Model, PermissionMode string
+
+	Session   string          `json:"session_id"`
+	Parent    string          `json:"parent_tool_use_id"` // set for a subagent
+	RequestID json.RawMessage `json:"request_id"`
+	Task      string          `json:"task_id"`
+	TaskType  string          `json:"task_type"`
+	Patch     struct{ Status string }
+	Request   json.RawMessage
+	Response  struct {
+		Subtype, Error string
+		RequestID      json.RawMessage `json:"request_id"`
+		Response       json.RawMessage
+	}
+	Event struct {
+		Type    string
+		Message struct{ ID string }
+		Delta   struct{ Text string }
+	}
+	Message struct {
+		ID, Model string
+		Content   []claudeBlock
+		Usage     struct {
+			Input   int64 `json:"input_tokens"`
+			Read    int64 `json:"cache_read_input_tokens"`
+			Written int64 `json:"cache_creation_input_tokens"`
+			Output  int64 `json:"output_tokens"`
+		}
+	}
+	Error, Result string
+	Errors        []string
+	IsError       bool `json:"is_error"`
+	ModelUsage    map[string]claudeUsage
+	TurnUsage     map[string]claudeUsage `json:"model_usage_since_last_result"`
+}
+
+type claudeBlock struct {
+	Type, ID, Name, Text string
+	Input, Content       json.RawMessage
+	Call                 string `json:"tool_use_id"`
+	IsError              bool   `json:"is_error"`
+}
+
+type claudeUsage struct {
+	InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens, ContextWindow int64
+
+	CostUSD store.Cost
+}
+
+func (u claudeUsage) since(old claudeUsage) store.Usage {
+	input := func(u claudeUsage) int64 { return u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens }
+	if input(u) < input(old) { // /clear starts them again
+		old = claudeUsage{}
+	}
+	return store.Usage{Tokens: store.Tokens{Input: input(u) - input(old), Output: u.OutputTokens - old.OutputTokens}, Cost: u.CostUSD - old.CostUSD}
+}
+
+func (c *claude) args() ([]string, error) {
+	args := strings.Fields("-p --input-format stream-json --output-format stream-json --verbose --include-partial-messages --permission-prompt-tool stdio")
+	add := func(flag, value string) {
+		given := func(arg string) bool { return arg == flag || strings.HasPrefix(arg, flag+"=") }
+		if value != "" && !slices.ContainsFunc(c.Argv, given) {
+			args = append(args, flag+"="+value)
+		}
+	}
+	c.model = c.options.Model
+	add("--model", c.model)
+	add("--effort", c.options.Thinking)
+	add("--resume", c.options.Conversation)
+	add("--permission-mode", c.options.Thread.Permissions)
+	if c.Instructions != "" {
+		args = append(args, "--append-system-prompt="+c.Instructions)
+	}
+	if c.OnlyTheseServers {
+		args = append(args, "--strict-mcp-config")
+	}
+	if len(c.MCPServers) == 0 {
+		return args, nil
+	}
+	// In a file, since anyone can read an argv and a server's env may hold a token.
+	path := filepath.Join(c.options.Files, "mcp.json")
+	return append(args, "--mcp-config="+path), store.WriteJSON(path, object{"mcpServers": c.serverTable()})
+}
+
+// serverTable returns the MCP servers by name, as Claude and Codex take them.
+func (a *Agent) serverTable() object {
+	table := object{}
+	for _, s := range a.MCPServers {
+		env := map[string]string{}
+		maps.Copy(env, s.Env)
+		table[s.Name] = object{"command": s.Command, "args": append([]string{}, s.Args...), "env": env}
+	}
+	return table
+}
+
+func (c *claude) request(request object, then func(json.RawMessage, error)) {
+	c.process.send(object{"type": "control_request", "request_id": strconv.Itoa(c.calls.expect(then)), "request": request})
+}
+
+func (c *claude) call(request object) (json.RawMessage, error) {
+	return c.await(func(then func(json.RawMessage, error)) { c.request(request, then) })
+}
+
+func (c *claude) open() error {
+	result, err := c.call(object{"subtype": "initialize"})
+	greeting := decode[struct {
+		Models  []struct{ Value, Description string }
+		Account struct{ APIKeySource string }
+	}](result)
+	for _, m := range greeting.Models {
+		c.offered = append(c.offered, profile.Model{ID: m.Value, Description: m.Description})
+	}
+	if source := greeting.Account.APIKeySource; c.options.Billing == profile.BillSubscription && source != "" && source != "none" {
+		return errors.New("it cannot bill the subscription, since its settings give it an API key: " + source)
+	}
+	return err
+}
+
+func (c *claude) models() ([]profile.Model, error) { return c.offered, nil }
+
+func (c *claude) choose(model string) (err error) {
+	if model != c.model {
+		if _, err = c.call(object{"subtype": "set_model", "model": model}); err == nil {
+			c.model = model
+		}
+	}
+	return err
+}
+
+func (c *claude) prompt(text string) {
+	c.process.send(object{"type": "user", "message": object{"role": "user", "content": text}, "parent_tool_use_id": nil, "session_id": "default"})
+}
+
+func (c *claude) interrupt() {
+	c.request(object{"subtype": "interrupt"}, func(json.RawMessage, error) {})
+}
+
+func (c *claude) receive(line []byte) {
+	switch m := decode[claudeMessage](line); m.Type {
+	case "control_response":
+		var err error
+		if m.Response.Subtype == "error" {
+			err = errors.New(m.Response.Error)
+		}
+		c.calls.answered(m.Response.RequestID, m.Response.Response, err)
+	case "control_request":
+		c.asked(m.RequestID, m.Request)
+	case "control_cancel_request":
+		c.withdraw(func(q *question) bool { return q.request == string(m.RequestID) })
+	case "system":
+		c.system(m)
+	case "stream_event":
+		if m.Parent == "" && m.Event.Type == "message_start" {
+			c.beginTurn()
+			c.streamed = m.Event.Message.ID
+		} else if m.Parent == "" {
+			c.say(m.Event.Delta.Text)
+		}
+	case "assistant":
+		c.assistant(m)
+	case "user":
+		for _, b := range m.Message.Content {
+			if b.Type == "tool_result" && (m.Parent == "" || c.running(b.Call) != nil) { // of a subagent's, those that were asked about
+				c.finish(c.using(b.Call), textOf(b.Content), b.IsError)
+			}
+		}
+	case "result":
+		c.result(m)
+	}
+}
+
+func (c *claude) system(m claudeMessage) {
+	switch m.Subtype {
+	case "init":
+		c.options.Conversation = cmp.Or(m.Session, c.options.Conversation)
+		c.options.Thread.Permissions = cmp.Or(c.options.Thread.Permissions, m.PermissionMode)
+		c.report(m.Model)
+	case "compact_boundary":
+		c.view.Note("the conversation was compacted")
+	case "task_started":
+		if strings.HasSuffix(m.TaskType, "agent") { // a background command may be a server, and never end
+			c.helpers[m.Task] = true
+		}
+	case "task_notification", "task_updated":
+		if m.Subtype == "task_notification" || slices.Contains([]string{"completed", "failed", "killed", "stopped"}, m.Patch.Status) {
+			delete(c.helpers, m.Task)
+		}
+	}
+}
+
+func (c *claude) assistant(m claudeMessage) {
+	if m.Parent != "" {
+		return
+	}
+	c.beginTurn()
+	if c.loggedOut = m.Error == "authentication_failed"; m.Error != "" {
+		return // the result repeats it
+	}
+	if u := m.Message.Usage; u.Input+u.Read+u.Written > 0 {
+		c.options.Meter.Context.Used = u.Input + u.Read + u.Written + u.Output
+	}
+	for _, b := range m.Message.Content {
+		switch b.Type {
+		case "text":
+			if c.streamed == "" || m.Message.ID != c.streamed {
+				c.say(b.Text)
+			}
+			c.view.EndMessage()
+		case "tool_use":
+			c.show(c.describe(b.ID, b.Name, b.Input))
+		}
+	}
+}
+
+func (c *claude) describe(id, name string, input json.RawMessage) *tool {
+	t := c.using(id)
+	if t.name = name; strings.HasPrefix(name, "mcp__") { // any of its arguments may matter
+		t.subject = string(input)
+	} else if name != claudeQuestions {
+		t.describe(input, c.Dir)
+	}
+	return t
+}
+
+func (c *claude) result(m claudeMessage) {
+	for _, model := range slices.Sorted(maps.Keys(m.ModelUsage)) {
+		total := m.ModelUsage[model]
+		// The totals of versions that give the turn's own go on across a resume.
+		if m.TurnUsage != nil {
+			c.spend(model, m.TurnUsage[model].since(claudeUsage{}))
+		} else {
+			c.spend(model, total.since(c.spent[model]))
+		}
+		if model == c.options.Meter.ReportedModel {
+			c.options.Meter.Context.Size = total.ContextWindow
+		}
+	}
+	c.spent = m.ModelUsage
+	failure := cmp.Or(m.Result, strings.Join(m.Errors, "; "), m.Subtype)
+	switch {
+	case !m.IsError:
+		c.endTurn(nil)
+	case c.preparing: // such as a conversation that is gone
+		c.turn.failure = failure
+	case c.loggedOut:
+		c.loginLost()
+	default:
+		c.endTurn(errors.New(failure))
+	}
+}

@@ -1,0 +1,133 @@
+package driver
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"roost/session/agent"
+	"roost/session/outlet"
+	"roost/session/proc"
+)
+
+const (
+	// maxMessage bounds what one line from an agent can cost.
+	maxMessage = 128 << 20
+	// lastWordsTime bounds the wait for output after the exit, since a child may keep the pipes open.
+	lastWordsTime = time.Second
+	// leaveTime is how long an agent gets to save its conversation and exit, once its input has ended.
+	leaveTime = time.Second
+	keptNoise = 2 << 10
+)
+
+// A process is an agent that reads and writes lines of JSON.
+type process struct {
+	id            proc.ID
+	cmd           *exec.Cmd
+	stdin, stdout *os.File
+	input         *outlet.Outlet
+	noise         tail // its standard error
+}
+
+func startProcess(c agent.Config) (*process, error) {
+	cmd, err := c.Command()
+	if err != nil {
+		return nil, err
+	}
+	theirIn, stdin, inErr := os.Pipe()
+	stdout, theirOut, outErr := os.Pipe()
+	defer theirIn.Close()
+	defer theirOut.Close()
+	p := &process{cmd: cmd, stdin: stdin, stdout: stdout}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = theirIn, theirOut, &p.noise, lastWordsTime
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err = errors.Join(inErr, outErr); err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		stdin.Close()
+		stdout.Close()
+		return nil, fmt.Errorf("cannot start %s: %w", c.Argv[0], err)
+	}
+	p.id, _ = proc.Identify(cmd.Process.Pid)
+	p.input, _ = outlet.New(stdin) // fails only for a nil file
+	return p, nil
+}
+
+// An object is a message, or part of one, that roost only writes.
+type object = map[string]any
+
+// send never blocks, whether or not the agent reads.
+func (p *process) send(message object) {
+	data, _ := json.Marshal(message) // ours, so it cannot fail
+	p.input.Write(append(data, '\n'), nil)
+}
+
+// serve gives take each line, and whether the next is here already. It returns the exit code.
+// A line over the limit is given as nil.
+func (p *process) serve(take func(line []byte, more bool)) int {
+	exited, drained := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(drained)
+		readLines(p.stdout, maxMessage, take)
+		select {
+		case <-exited:
+		case <-time.After(2 * lastWordsTime): // it lives, but can say no more
+			proc.End([]proc.ID{p.id})
+		}
+	}()
+	_ = p.cmd.Wait()
+	close(exited)
+	_ = p.stdout.SetReadDeadline(time.Now().Add(lastWordsTime))
+	<-drained
+	p.stdin.Close()
+	p.stdout.Close()
+	return proc.ExitCode(p.cmd.ProcessState)
+}
+
+// readLines is not a bufio.Scanner, which stops at a line that is too long and keeps its largest buffer.
+func readLines(from io.Reader, limit int, take func(line []byte, more bool)) {
+	in := bufio.NewReaderSize(from, 32<<10)
+	for err := error(nil); err == nil; {
+		var line, part []byte
+		size := 0
+		for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+			part, err = in.ReadSlice('\n')
+			if size += len(part); size > limit {
+				line = nil
+			} else {
+				line = append(line, part...)
+			}
+		}
+		if ahead, _ := in.Peek(in.Buffered()); size > 0 {
+			take(line, bytes.IndexByte(ahead, '\n') >= 0)
+		}
+	}
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct{ kept []byte }
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.kept = append(t.kept, p[max(len(p)-keptNoise, 0):]...)
+	t.kept = t.kept[max(len(t.kept)-keptNoise, 0):]
+	return len(p), nil
+}
+
+func (t *tail) String() string { return strings.TrimSpace(ansi.Strip(string(t.kept))) }
+
+// decode reads what it can of a message: a field of another type than expected costs that field alone.
+func decode[T any](data []byte) (value T) {
+	_ = json.Unmarshal(data, &value)
+	return value
+}
