@@ -16,8 +16,8 @@ import (
 // main checkout: trust is by path, and an agent must not choose its own.
 func settingsFor(dir string) (*config.Settings, error) { return config.Load(worktree.Origin(dir)) }
 
-// wantsWorktree reports whether the launch gets a worktree, and whether anyone asked outright.
-func (a Launch) wantsWorktree(settings *config.Settings) (wanted, asked bool) {
+// WantsWorktree reports whether the launch gets a worktree, and whether anyone asked outright.
+func (a Launch) WantsWorktree(settings *config.Settings) (wanted, asked bool) {
 	for _, choice := range []*bool{a.Worktree, settings.Presets[a.Preset].Worktree} {
 		if choice != nil {
 			return *choice, true
@@ -32,7 +32,7 @@ func (a Launch) wantsWorktree(settings *config.Settings) (wanted, asked bool) {
 // place gives the record its checkout: a new worktree, or the one that its directory is in.
 // undo is for a launch that then fails.
 func (a Launch) place(ctx context.Context, settings *config.Settings, r *store.Record) (undo func(), notices []string, err error) {
-	if wanted, asked := a.wantsWorktree(settings); wanted {
+	if wanted, asked := a.WantsWorktree(settings); wanted {
 		c, told, err := worktree.Create(ctx, r.Dir, r.Name)
 		if err == nil {
 			r.Checkout, r.Dir, r.NeedsSetup = c, c.DirFor(r.Dir), len(settings.WorktreeSetup) > 0

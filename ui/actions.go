@@ -123,9 +123,7 @@ func (m *model) deleteIfConfirmed(again string, within time.Duration) bool {
 	}
 	if slices.Equal(ids, m.list.doomed.ids) && m.now().Before(m.list.doomed.until) {
 		m.list.doomed = doom{}
-		for _, id := range ids {
-			do(m, id, session.Remove{Session: id}, nil)
-		}
+		m.remove(ids)
 		return true
 	}
 	m.list.doomed = doom{ids, m.now().Add(within)}

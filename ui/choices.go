@@ -180,6 +180,7 @@ func (m *model) choosePreset(arg string) error {
 		c := m.launcher.resolve(m)
 		preset := m.settings.Presets[c.Preset]
 		preset.Profile, preset.Model, preset.Thinking = c.Profile, c.Model, c.Thinking
+		preset.Worktree = cmp.Or(c.Worktree, preset.Worktree)
 		m.changePresets("saved the preset "+name, func(s *config.Settings) error { return s.SavePreset(name, preset) })
 	case verb == "rm":
 		if m.launcher.choice.Preset == name {

@@ -14,15 +14,17 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden screens")
 
+type goldenView struct {
+	name, settings string
+	rows           []store.Row
+	keys           string
+	then           func(*model)
+}
+
 // TestViews holds each view, at three sizes, to a readable file and to one with both themes' colours.
 // See the colours with: cat ui/testdata/NAME.ansi
 func TestViews(t *testing.T) {
-	views := []struct {
-		name, settings string
-		rows           []store.Row
-		keys           string
-		then           func(*model)
-	}{
+	views := []goldenView{
 		{name: "empty"},
 		{name: "busy", rows: busyRows()},
 		{name: "task", rows: busyRows(), keys: "make the limiter fair across tenants, and keep the present limits\nthen add a test"},
@@ -38,7 +40,7 @@ func TestViews(t *testing.T) {
 			m.status.report(errors.New("claude is not installed\nhint: install it, or choose another with /profile"))
 		}},
 	}
-	for _, view := range views {
+	for _, view := range append(views, reviewViews()...) {
 		t.Run(view.name, func(t *testing.T) {
 			var plain, coloured strings.Builder
 			for _, size := range [][2]int{{80, 24}, {200, 50}, {40, 20}} {

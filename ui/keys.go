@@ -40,6 +40,7 @@ func sections() []section {
 			{"rename", "ctrl+r", "rename", func(m *model) { m.status.report(m.rename("")) }},
 			{"mark", "ctrl+o", "mark, to act on several", func(m *model) { m.list.toggleMark() }},
 		}},
+		reviewSection(),
 		{"Moving", []binding{
 			{"up", "up", "up", func(m *model) { m.moveLine(-1) }},
 			{"down", "down", "down", func(m *model) { m.moveLine(1) }},
@@ -160,7 +161,7 @@ func parseKeys(written []string) ([]string, error) {
 // lookup returns a key's binding. A key that types or moves the cursor has one only while the box is empty.
 func (k keymap) lookup(key tea.KeyPressMsg, empty bool) binding {
 	name := key.String()
-	if !empty && (key.Text != "" || slices.Contains([]string{"left", "right", "home", "end", "alt+f", "alt+b"}, name)) {
+	if !empty && (key.Text != "" || slices.Contains([]string{"left", "right", "home", "end", "alt+f", "alt+b", "ctrl+d"}, name)) {
 		return binding{}
 	}
 	return k.byKey[name]

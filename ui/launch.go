@@ -16,6 +16,7 @@ import (
 // launcher holds the choices for new sessions.
 type launcher struct {
 	choice   session.Launch // only what the user chose; the rest is left to the preset and the settings
+	fanout   []string       // the agents for the next task alone
 	starting int
 }
 
@@ -35,6 +36,12 @@ func (l *launcher) view(m *model) string {
 		return t.Muted.On("runs ") + look.Bold.On("a shell command")
 	}
 	parts := []string{t.Muted.On("runs ") + look.Bold.On(inert(c.Profile)), inert(c.Model)}
+	if l.fanout != nil {
+		parts = []string{t.Muted.On("runs ") + look.Bold.On(inert(strings.Join(l.fanout, " + ")))}
+	}
+	if l.fanout != nil || l.isolated(m) {
+		parts = append(parts, "worktree")
+	}
 	if c.Thinking != "" {
 		parts = append(parts, t.Muted.On("thinking ")+inert(c.Thinking))
 	}
@@ -50,6 +57,7 @@ func (m *model) launch(text string, thenAttach bool) {
 	if m.width >= 80 && m.height >= 24 { // agents draw badly in less
 		action.Cols, action.Rows = min(m.width, store.MaxSide), min(m.height, store.MaxSide)
 	}
+	fanout := m.launcher.takeFanout(text)
 	m.history.add(m, text)
 	m.launcher.starting++
 	var launched session.Launched
@@ -62,6 +70,10 @@ func (m *model) launch(text string, thenAttach bool) {
 				return err
 			}
 		}
+		if fanout != nil {
+			launched, err = fanOut(ctx, m.home, action, fanout)
+			return err
+		}
 		launched, err = session.Do(ctx, m.home, action)
 		return err
 	}, func(err error) {
@@ -69,7 +81,9 @@ func (m *model) launch(text string, thenAttach bool) {
 		m.reload(nil)
 		switch {
 		case err != nil:
-			m.giveBack(&m.tasks.text, text)
+			if m.giveBack(&m.tasks.text, text); fanout != nil {
+				m.launcher.fanout = fanout
+			}
 		case thenAttach && !m.work.quitting:
 			m.attach(&launched.Row)
 		case m.panel == panel(&m.tasks): // never from under a reply being typed

@@ -40,10 +40,7 @@ func (m *model) draw() (f frame) {
 		return f
 	}
 	if m.page != nil {
-		title, lines, hints := m.page.view(m, m.width, max(1, m.height-3))
-		rule := m.theme.Rule(m.width, m.theme.Accent.Bold().On(title), "")
-		f.content = m.join(append(append([]string{rule}, look.Block(lines, m.height-3)...), m.theme.Rule(m.width, "", ""), m.viewHints(hints)))
-		return f
+		return m.drawPage()
 	}
 
 	lines := append([]string{m.viewHeader()}, m.viewNotices()...)
@@ -57,6 +54,27 @@ func (m *model) draw() (f frame) {
 	over := max(0, len(lines)-m.height) // on a tiny terminal the box matters most
 	f.content = m.join(lines[over:])
 	f.cursor = &tea.Cursor{Position: tea.Position{X: x, Y: max(0, y-over)}, Shape: usersCursor}
+	return f
+}
+
+// drawPage gives the page all the lines that the status and a picker leave.
+func (m *model) drawPage() (f frame) {
+	var bottom []string
+	var x, y int
+	if m.picking() != nil {
+		bottom, x, y = m.viewPanel(m.height - 1 - minListHeight)
+	} else {
+		bottom = append(m.status.view(m.theme, m.width, min(5, max(1, m.height/4))), m.theme.Rule(m.width, "", ""), "")
+	}
+	height := m.height - 1 - len(bottom)
+	title, body, hints := m.page.view(m, m.width, max(1, height))
+	lines := append([]string{m.theme.Rule(m.width, m.theme.Accent.Bold().On(title), "")}, look.Block(body, height)...)
+	if m.picking() != nil {
+		f.cursor = &tea.Cursor{Position: tea.Position{X: min(x, m.width-1), Y: min(len(lines)+y, m.height-1)}, Shape: usersCursor}
+	} else {
+		bottom[len(bottom)-1] = m.viewHints(hints)
+	}
+	f.content = m.join(append(lines, bottom...))
 	return f
 }
 

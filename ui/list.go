@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"roost/session/store"
+	"roost/session/worktree"
 	"roost/signals"
 	"roost/ui/look"
 )
@@ -90,7 +91,7 @@ func (l *list) groupOf(row *store.Row) (title string, rank int) {
 	case row.Pinned:
 		return "Pinned", 0
 	case l.memory.GroupBy == "directory":
-		return row.Dir, 1
+		return worktree.Origin(row.Dir), 1
 	case l.memory.GroupBy == "group" && row.Group == "":
 		return "No group", 2
 	case l.memory.GroupBy == "group":

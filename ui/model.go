@@ -31,8 +31,10 @@ type model struct {
 	drafts   map[string]string // unsent replies, by session
 	history  history
 	status   status
-	panel    panel // never nil: the task box unless another has taken its place
-	page     page  // nil unless one covers the screen
+	panel    panel      // never nil: the task box unless another has taken its place
+	page     page       // nil unless one covers the screen
+	under    page       // the one that it was opened from, if any
+	deleted  [][]string // ids, by deletion, for undo
 
 	keyboard keyboard
 	alerts   alerts
@@ -58,7 +60,7 @@ type panelView struct {
 	hints       []hint
 }
 
-// A page covers the whole screen until the back key closes it.
+// A page covers the whole screen until the back key closes it. A picker may open beneath it.
 type page interface {
 	press(m *model, key tea.KeyPressMsg)
 	view(m *model, width, height int) (title string, lines []string, hints []hint)
@@ -133,17 +135,17 @@ func (m *model) settle() {
 
 func (m *model) press(key tea.KeyPressMsg) {
 	switch action := m.keys.action(key, true); {
-	case m.page == nil:
+	case m.page == nil || m.picking() != nil:
 		m.panel.press(m, key)
 	case action == "back" || action == "quit":
-		m.page = nil
+		m.page, m.under = m.under, nil
 	default:
 		m.page.press(m, key)
 	}
 }
 
 func (m *model) paste(text string) {
-	if m.page != nil {
+	if m.page != nil && m.picking() == nil {
 		return
 	}
 	if len(text)+len(m.panel.box().Text()) > store.MaxText {
@@ -161,6 +163,9 @@ func (m *model) refresh() {
 	m.tasks.folders.follow(m)
 	if reply := m.replying(); reply != nil {
 		reply.follow(m)
+	}
+	if page, live := m.page.(livePage); live {
+		page.follow(m)
 	}
 	m.clock.wake(m, m.frame.staleAt)
 }

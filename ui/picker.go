@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ type option struct {
 type picker struct {
 	title   string
 	prompt  string
+	verb    string // what submitting a line of text does; by default, save
 	options []option
 	free    bool // what was typed may be taken as it is
 	pick    func(value string) error
@@ -31,12 +33,18 @@ type picker struct {
 }
 
 func (m *model) openPicker(p *picker) {
-	if open, picking := m.panel.(*picker); picking {
+	if open := m.picking(); open != nil {
 		m.panel = open.opening
 	}
 	p.opening, m.panel = m.panel, p
 	p.menu.text = p.query.Text()
 	p.menu.at = max(0, slices.IndexFunc(p.options, func(o option) bool { return o.current }))
+}
+
+// picking returns the picker that is open, or nil.
+func (m *model) picking() *picker {
+	p, _ := m.panel.(*picker)
+	return p
 }
 
 func (p *picker) box() *editor.Box { return &p.query }
@@ -97,7 +105,7 @@ const pickerHeight = 10
 func (p *picker) view(m *model, width, height int) panelView {
 	v := panelView{title: m.theme.Accent.Bold().On(p.title), placeholder: p.prompt}
 	if len(p.options) == 0 {
-		v.hints = []hint{{"submit", "save"}, {"back", "cancel"}}
+		v.hints = []hint{{"submit", cmp.Or(p.verb, "save")}, {"back", "cancel"}}
 		return v
 	}
 	found := p.matches()

@@ -93,9 +93,9 @@ func stateLook(t look.Theme, state signals.State) (glyph string, style look.Styl
 // A rowPainter draws the rows of one frame.
 type rowPainter struct {
 	look.Theme
-	width, nameWidth, detailWidth int
-	now                           time.Time // in whole seconds, so that all ages change in one frame
-	staleAt                       time.Time
+	width, nameWidth, detailWidth, countWidth int
+	now                                       time.Time // in whole seconds, so that all ages change in one frame
+	staleAt                                   time.Time
 }
 
 // view draws only the items on screen, each exactly width wide, and says when an age among them changes.
@@ -109,6 +109,9 @@ func (l *list) view(m *model, width, height int) ([]string, time.Time) {
 	p := rowPainter{Theme: m.theme, width: width, now: m.now().Truncate(time.Second)}
 	p.nameWidth = min(l.nameWidth, maxNameWidth, max(width*3/10, 16))
 	for _, it := range shown {
+		if it.row != nil {
+			p.countWidth = max(p.countWidth, look.Width(lineCounts(p.Theme, it.row.Count)))
+		}
 		if it.row != nil && m.settings.RowDetails && width >= 64 {
 			p.detailWidth = max(p.detailWidth, min(look.Width(detail(it.row)), width/5))
 		}
@@ -175,6 +178,9 @@ func (p *rowPainter) row(row *store.Row, marked bool) string {
 		name = p.Muted.On(name)
 	}
 	right := " " + unread + p.Muted.On(fmt.Sprintf("%4s", p.age(cmp.Or(row.ChangedAt, row.CreatedAt), row.State == signals.Working))) + " "
+	if counts := lineCounts(p.Theme, row.Count); counts != "" || p.countWidth > 0 && p.detailWidth > 0 {
+		right = look.Spaces(2+p.countWidth-look.Width(counts)) + counts + right
+	}
 	if p.detailWidth > 0 {
 		right = "  " + p.Muted.On(look.Fit(detail(row), p.detailWidth)) + right
 	}

@@ -50,13 +50,19 @@ type Theme struct {
 	Working  Style
 	Good     Style
 	Bad      Style
+
+	Added, Removed Tint
 }
+
+// A Tint marks a changed line, and more strongly the words that changed.
+type Tint struct{ Line, Word Style }
 
 // Dark suits a dark terminal with 256 colours.
 func Dark() Theme {
 	return Theme{
 		Accent: "38;5;141", Muted: "38;5;246", Line: "38;5;239", Selected: "48;5;236",
 		Asking: "38;5;215", Working: "38;5;75", Good: "38;5;114", Bad: "38;5;203",
+		Added: Tint{"48;2;22;52;34", "48;2;30;96;52"}, Removed: Tint{"48;2;66;28;34", "48;2;124;42;50"},
 	}
 }
 
@@ -65,12 +71,16 @@ func Light() Theme {
 	return Theme{
 		Accent: "38;5;92", Muted: "38;5;242", Line: "38;5;251", Selected: "48;5;254",
 		Asking: "38;5;130", Working: "38;5;26", Good: "38;5;28", Bad: "38;5;160",
+		Added: Tint{"48;2;222;250;228", "48;2;166;236;184"}, Removed: Tint{"48;2;255;232;230", "48;2;255;192;190"},
 	}
 }
 
 // Basic uses the terminal's own palette, for when its background is unknown or its colours are few.
 func Basic() Theme {
-	return Theme{Accent: "35", Muted: "2", Line: "2", Asking: "33", Working: "36", Good: "32", Bad: "31"}
+	return Theme{
+		Accent: "35", Muted: "2", Line: "2", Asking: "33", Working: "36", Good: "32", Bad: "31",
+		Added: Tint{"32", Bold}, Removed: Tint{"31", Bold},
+	}
 }
 
 // Rule returns a line across width columns, with a title near each end. The right one is dropped first.

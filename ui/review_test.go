@@ -1,0 +1,154 @@
+package ui
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"roost/session"
+	"roost/session/store"
+	"roost/session/worktree"
+	"roost/signals"
+)
+
+func changedFile(path string, status worktree.Status, hunks string) worktree.File {
+	patch := "diff --git\n" + hunks
+	return worktree.File{Path: path, Status: status, Patch: patch, Count: worktree.Count{Added: strings.Count(patch, "\n+"), Removed: strings.Count(patch, "\n-")}}
+}
+
+func diffOf(files ...worktree.File) session.Diffed {
+	d := session.Diffed{Branch: "roost/add-rate-limits-3f9a", Into: "main", Diff: worktree.Diff{Files: files}}
+	for _, f := range files {
+		d.Added, d.Removed = d.Added+f.Added, d.Removed+f.Removed
+	}
+	return d
+}
+
+func sampleFiles() []worktree.File {
+	return []worktree.File{
+		changedFile("internal/limit/limiter.go", worktree.Modified, `@@ -41,7 +41,10 @@ func (l *Limiter) Allow(tenant string) bool {
+ 	l.mu.Lock()
+ 	defer l.mu.Unlock()
+-	bucket := l.buckets[defaultTenant]
++	bucket := l.buckets[tenant]
+ 	if bucket == nil {
+-		return true
++		// A tenant's first request starts with a full bucket, so that a burst at login is not refused.
++		bucket = newBucket(l.rate, l.burst)
++		l.buckets[tenant] = bucket
+ 	}
+ 	return bucket.take(l.clock.Now())
+@@ -102,3 +105,3 @@ func newBucket(rate, burst int) *bucket {
+ 	return &bucket{
+-		tokens: 0,
++		tokens: burst,
+ 	}
+`),
+		changedFile("docs/límites de uso.md", worktree.Added, "@@ -0,0 +1,3 @@\n+# 制限 🌏\n+\n+Hidden: \x1b[2J and \u202eoverride\n\\ No newline at end of file\n"),
+		{Path: "assets/logo.png", From: "logo.png", Status: worktree.Renamed, Binary: true},
+		changedFile("internal/limit/global.go", worktree.Deleted, "@@ -1,3 +0,0 @@\n-package limit\n-\n-const defaultTenant = \"\"\n"),
+	}
+}
+
+func fanoutRows() (rows []store.Row) {
+	for i, agent := range []string{"claude:opus", "codex", "gemini"} {
+		profile, model, _ := strings.Cut(agent, ":")
+		rows = append(rows, store.Row{
+			ID: fmt.Sprint("f", i), Name: "add rate limits " + agent, Profile: profile, Model: model, Fanout: "f", Alive: true,
+			Dir: "/home/me/src/api", Worktree: "/w", State: []signals.State{signals.Done, signals.NeedsInput, signals.Working}[i],
+			Count:     diffOf(sampleFiles()[:4-2*i]...).Count,
+			CreatedAt: noon.Add(-5 * time.Minute), ChangedAt: noon.Add(-107 * time.Second),
+		})
+	}
+	return rows
+}
+
+func openDiff(m *model) {
+	m.showDiff(fanoutRows()[0])
+	m.page.(*diffPage).set(diffOf(sampleFiles()...))
+	m.refresh()
+}
+
+func openCompare(m *model) {
+	m.compare()
+	p := m.page.(*comparePage)
+	for i, screen := range []string{
+		"\x1b[1m> add rate limits\x1b[m\n\n\x1b[32m●\x1b[m Each tenant now has a bucket of its own, and the tests pass.\n\n" + strings.Repeat("─", 120) + "\n❯\n",
+		"• Edited limiter.go\n\nWould you like to run the following command?\n\n  $ go test ./...\n\n\x1b[36m› 1. Yes, proceed\x1b[m\n  2. No\n",
+		"> add rate limits\n\n\x1b[35m⠼\x1b[m Reading limiter.go (esc to cancel)\n",
+	} {
+		a := &p.attempts[i]
+		a.diff, a.problem, a.screen = diffOf(sampleFiles()[:4-2*i]...), "", strings.Split(screen, "\n")
+	}
+	p.at = 0
+	m.refresh()
+}
+
+func reviewViews() []goldenView {
+	return []goldenView{
+		{name: "fanout", rows: fanoutRows(), keys: "/fanout claude:opus codex gemini\radd retries"},
+		{name: "diff", rows: fanoutRows(), then: func(m *model) { openDiff(m); m.typeKeys(strings.Repeat(down, 5)) }},
+		{name: "comment", rows: fanoutRows(), then: func(m *model) {
+			openDiff(m)
+			p := m.page.(*diffPage)
+			p.comments[p.place(5)] = []string{"normalise the tenant first"}
+			m.typeKeys(strings.Repeat(down, 10) + "\rthis map only grows")
+		}},
+		{name: "conflict", rows: fanoutRows(), then: func(m *model) {
+			merged := session.Merged{Merge: worktree.Merge{Into: "main", Conflicts: []string{"go.mod", "internal/limit/limiter.go"}}}
+			m.status.report(merged.Blocked())
+			m.offerHandOver(fanoutRows()[0], merged)
+		}},
+		{name: "compare", rows: fanoutRows(), then: openCompare},
+		{name: "keep", rows: fanoutRows(), then: func(m *model) { openCompare(m); m.typeKeys("\r") }},
+	}
+}
+
+func TestReviewPagesFitAndShowTheCursor(t *testing.T) {
+	m := testModel(t, "", 80, 24, fanoutRows())
+	rapid.Check(t, func(t *rapid.T) {
+		m.closePages()
+		m.width, m.height = rapid.IntRange(1, 220).Draw(t, "width"), rapid.IntRange(1, 60).Draw(t, "height")
+		openCompare(m)
+		checkFits(t, m)
+		openDiff(m)
+		text := strings.ReplaceAll(rapid.String().Draw(t, "text"), "\n", "")
+		hunk := "@@ -1 +1 @@\n-same " + text + "\n+same " + strings.Repeat(text, rapid.IntRange(0, 300).Draw(t, "repeats")) + "\n"
+		m.page.(*diffPage).set(diffOf(append(sampleFiles(), changedFile(text, worktree.Modified, hunk))...))
+		for _, key := range rapid.SliceOf(rapid.SampledFrom([]string{up, down, " ", "\t", "\x1b[Z", "\x1b[5~", "\x1b[F", "\x1b[H"})).Draw(t, "keys") {
+			m.typeKeys(key)
+			checkFits(t, m)
+			if strings.ContainsAny(m.plainText(), "\u202e\x07\r") || strings.Contains(m.frame.content, "\x1b[2J") {
+				t.Fatalf("a file's text acts on the terminal: %q", m.frame.content)
+			}
+			if m.width > 20 && m.width < besideWidth && m.height > 8 && !strings.Contains(m.plainText(), "▌") {
+				t.Fatalf("the cursor is off the screen:\n%s", m.plainText())
+			}
+		}
+	})
+}
+
+func TestDiffKeepsItsPlaceWhenReadAgain(t *testing.T) {
+	m := testModel(t, "", 80, 24, fanoutRows())
+	openDiff(m)
+	m.typeKeys("\t" + down)
+	p := m.page.(*diffPage)
+	want := p.place(p.at)
+	if p.set(diffOf(sampleFiles()[1:]...)); p.place(p.at) != want || want.line.New != 1 {
+		t.Errorf("the cursor went from %+v to %+v", want, p.place(p.at))
+	}
+}
+
+func BenchmarkOpenDiffOf20000Lines(b *testing.B) {
+	m := testModel(b, "", 200, 50, fanoutRows())
+	d := diffOf(changedFile("big.go", worktree.Added, "@@ -0,0 +1,20000 @@\n"+strings.Repeat("+\tresult = append(result, compute(item))\n", 20000)))
+	for b.Loop() {
+		m.closePages()
+		m.showDiff(fanoutRows()[0])
+		m.page.(*diffPage).set(d)
+		m.frame = m.draw()
+	}
+}
