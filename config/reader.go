@@ -79,6 +79,8 @@ func (r *reader) apply(e entry, f field) error {
 		r.each(e.key, e.value, r.readPreset)
 	case "keys":
 		r.each(e.key, e.value, r.readBinding)
+	case "hosts":
+		return r.readHosts(e.key, e.value)
 	case denyKey:
 		return r.deny(e.value)
 	default:

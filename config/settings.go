@@ -28,6 +28,7 @@ type Settings struct {
 	GroupBy        string                  `json:"groupBy" oneof:"state directory group" scope:"project"`
 	RowDetails     bool                    `json:"rowDetails" scope:"project"`
 	WorkspaceEnv   string                  `json:"workspaceEnv" oneof:"shell direnv off"`
+	Hosts          []string                `json:"hosts"`
 
 	WorktreeIsolation string  `json:"worktreeIsolation" oneof:"off children all" scope:"project"`
 	WorktreeSetup     Command `json:"worktreeSetup" scope:"trusted"`

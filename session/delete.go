@@ -21,7 +21,7 @@ type Remove struct{ Session string }
 
 // Removed is a session that was deleted.
 type Removed struct {
-	ID      string
+	ID      string   `far:"session"`
 	Notices []string // why its worktree stays
 }
 

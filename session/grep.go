@@ -24,8 +24,8 @@ type Grep struct {
 
 // A Match is a line that Grep found.
 type Match struct {
-	Session string `json:"id"`
-	Name    string `json:"name"`
+	Session string `json:"id" far:"session"`
+	Name    string `json:"name" far:"session"`
 	Number  int    `json:"number"` // from 1, in Screen's history
 	Line    string `json:"line"`
 }

@@ -23,6 +23,7 @@ import (
 // Launch starts a session. Whatever is left empty comes from the preset, and then from the settings.
 type Launch struct {
 	Profile, Model, Thinking, Preset string
+	Host                             string // the machine to start it on; empty for this one
 	Name, Group                      string
 	Dir                              string // empty for the current one
 	Billing                          string // auto, subscription or api, in place of the profile's

@@ -14,6 +14,9 @@ import (
 
 // Log copies a session's events and lines to w. With follow it goes on until the session ends, or ctx does.
 func Log(ctx context.Context, home store.Home, name string, follow bool, w io.Writer) error {
+	if host, there := locate(ctx, home, name); host != "" {
+		return farLog(ctx, host, logArgs{Session: there, Follow: follow}, w)
+	}
 	s, err := Resolve(home, name)
 	if err != nil {
 		return err

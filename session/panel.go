@@ -27,7 +27,7 @@ type Panel struct {
 // OpenPanel attaches to the session with that id until ctx ends or Close.
 // With a size the panel types, sets the size and holds queued replies; with none it only looks.
 func OpenPanel(ctx context.Context, home store.Home, id string, size *wire.Size) (*Panel, error) {
-	c, _, err := Connect(ctx, home.Session(id))
+	c, err := Dial(ctx, home, id)
 	if err != nil {
 		return nil, err
 	}
@@ -47,14 +47,7 @@ func OpenPanel(ctx context.Context, home store.Home, id string, size *wire.Size)
 
 // handOverSocket attaches one end of a socket pair, and returns the other.
 func handOverSocket(c *Conn, attach wire.Attach) (*os.File, error) {
-	// macOS has no SOCK_CLOEXEC, and a host started meanwhile must not inherit the pair.
-	syscall.ForkLock.RLock()
-	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err == nil {
-		syscall.CloseOnExec(pair[0])
-		syscall.CloseOnExec(pair[1])
-	}
-	syscall.ForkLock.RUnlock()
+	pair, err := wire.Socketpair()
 	if err != nil {
 		return nil, err
 	}

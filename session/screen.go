@@ -74,6 +74,10 @@ func Preview(ctx context.Context, home store.Home, id string, w Window) <-chan F
 	}
 	go func() {
 		defer close(frames)
+		if host, there := locate(ctx, home, id); host != "" {
+			farPreview(ctx, host, previewArgs{there, w}, show)
+			return
+		}
 		s := home.Session(id)
 		_ = stream(ctx, s, wire.Request{Op: wire.OpPreview, Window: w}, func(r wire.Response) bool {
 			if r.Frame != nil {

@@ -15,7 +15,8 @@ import (
 )
 
 // An Action is one thing to do, with a result of type R. Where it has a field
-// named Session, that is an id, a unique prefix of one, or a name.
+// named Session, that is an id, a unique prefix of one, or a name, with "host:" before it for
+// one on another machine. Each action has a line in farActions.
 type Action[R any] interface {
 	run(ctx context.Context, home store.Home) (R, error)
 }
@@ -23,9 +24,12 @@ type Action[R any] interface {
 // Done is the result of an action that has nothing to tell.
 type Done struct{}
 
-// Do carries out an action.
+// Do carries out an action, on whichever machines it concerns.
 func Do[R any](ctx context.Context, home store.Home, a Action[R]) (R, error) {
-	return a.run(ctx, home)
+	if several, ok := a.(spreader[R]); ok {
+		return several.spread(ctx, home)
+	}
+	return doRouted(ctx, home, a)
 }
 
 // ErrNoHost means that the session has ended, or that its host is just leaving.

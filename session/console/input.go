@@ -17,7 +17,15 @@ import (
 // or until the terminal fails or Interrupt is called, which leave the action empty.
 // typed is input to take first.
 func (v *Viewer) Listen(m *keys.Matcher, typed []byte, interrupted func() bool) wire.Left {
-	in, err := outlet.NewInlet(v.file)
+	left := ReadKeys(v.file, m, typed, interrupted, v.keys, v.learn)
+	left.Probing = v.probing
+	return left
+}
+
+// ReadKeys is Listen for any terminal: it gives the program's input to press, and the terminal's answers to learn.
+// A read deadline in the past makes it ask whether it is interrupted.
+func ReadKeys(file *os.File, m *keys.Matcher, typed []byte, interrupted func() bool, press, learn func([]byte)) wire.Left {
+	in, err := outlet.NewInlet(file)
 	buffer := make([]byte, 4096)
 	var input []byte
 	for data, waiting := typed, false; err == nil; {
@@ -28,17 +36,17 @@ func (v *Viewer) Listen(m *keys.Matcher, typed []byte, interrupted func() bool) 
 			case token.Kind == keys.Input:
 				input = append(input, token.Data...)
 			case token.Kind == keys.Answer:
-				v.learn(token.Data)
+				learn(token.Data)
 			case token.Action != "":
-				v.keys(input)
-				return wire.Left{Action: token.Action, Typed: m.Flush(), Probing: v.probing}
+				press(input)
+				return wire.Left{Action: token.Action, Typed: m.Flush()}
 			}
 		}
-		v.keys(input)
+		press(input)
 		if wait := m.Wait(); wait > 0 {
-			_, waiting = v.file.SetReadDeadline(time.Now().Add(wait)), true
+			_, waiting = file.SetReadDeadline(time.Now().Add(wait)), true
 		} else if waiting {
-			_, waiting = v.file.SetReadDeadline(time.Time{}), false
+			_, waiting = file.SetReadDeadline(time.Time{}), false
 		}
 		if interrupted() {
 			break
@@ -46,11 +54,11 @@ func (v *Viewer) Listen(m *keys.Matcher, typed []byte, interrupted func() bool) 
 		var n int
 		n, err = in.Read(buffer)
 		if data = buffer[:n]; errors.Is(err, os.ErrDeadlineExceeded) {
-			v.keys(m.Flush())
+			press(m.Flush())
 			err, waiting = nil, true
 		}
 	}
-	return wire.Left{Probing: v.probing}
+	return wire.Left{}
 }
 
 // Interrupt makes Listen ask whether it is interrupted.

@@ -16,8 +16,9 @@ import (
 // A Row is what every front shows of a session. Its JSON is a contract with scripts.
 // The text that an agent controls is inert.
 type Row struct {
-	ID       string `json:"id"`
-	UUID     string `json:"uuid,omitempty"` // what {uuid} stands for
+	ID       string `json:"id" far:"session"` // host:ID on another machine
+	Host     string `json:"host"`             // empty for this machine
+	UUID     string `json:"uuid,omitempty"`   // what {uuid} stands for
 	Name     string `json:"name"`
 	Group    string `json:"group"`
 	Profile  string `json:"profile"` // empty for a job
@@ -51,6 +52,7 @@ type Row struct {
 
 	Problem     string `json:"problem,omitempty"`     // what went wrong on roost's side
 	Interrupted bool   `json:"interrupted,omitempty"` // its host or machine went down
+	Unreachable bool   `json:"unreachable,omitempty"` // its machine is out of reach, and the row is as last seen
 
 	Pinned bool `json:"pinned,omitempty"`
 	Unread bool `json:"unread,omitempty"`

@@ -21,13 +21,13 @@ const (
 
 // A File is one file's part of a Diff. Its text is the agent's: show it through Printable.
 type File struct {
-	Path   string `json:"path"`
-	From   string `json:"from,omitempty"` // the path before a rename
+	Path   string `json:"path" far:"exact"`
+	From   string `json:"from,omitempty" far:"exact"` // the path before a rename
 	Status Status `json:"status"`
 	Binary bool   `json:"binary,omitempty"`
 	Mode   string `json:"mode,omitempty"` // the new one, if it changed
 	Count
-	Patch string `json:"patch"` // as git prints it, header included
+	Patch string `json:"patch" far:"exact"` // as git prints it, header included
 }
 
 // Kind is a line's first character in a patch.

@@ -10,11 +10,13 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"roost/profile"
 	"roost/session"
 	"roost/session/host"
 	"roost/session/keys"
+	"roost/session/remote"
 	"roost/session/store"
 	"roost/session/wire"
 )
@@ -82,7 +84,7 @@ func Run(ctx context.Context, home store.Home, o Options) (Result, error) {
 	signal.Notify(stay.signals, syscall.SIGWINCH, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT)
 	defer signal.Stop(stay.signals)
 
-	c, _, err := session.Connect(context.WithoutCancel(ctx), home.Session(o.Start))
+	c, err := session.Dial(context.WithoutCancel(ctx), home, o.Start)
 	if result.Ended = errors.Is(err, session.ErrNoHost); result.Ended {
 		return result, nil
 	} else if err != nil {
@@ -113,24 +115,36 @@ func Run(ctx context.Context, home store.Home, o Options) (Result, error) {
 // neighbour connects to the next session that runs, going round the order. With no other, that is the same one.
 func neighbour(ctx context.Context, home store.Home, order []string, from, action, own string) (*session.Conn, string) {
 	if order = slices.Clone(order); order == nil {
-		rows, _ := session.Do(ctx, home, session.List{})
-		for _, row := range rows {
-			order = append(order, row.ID)
-		}
+		order = everySession(ctx, home)
 	}
 	if action == wire.Previous {
 		slices.Reverse(order)
 	}
 	at := slices.Index(order, from)
+	down := map[string]bool{} // machines, so that each is waited for once
 	for _, id := range slices.Concat(order[at+1:], order[:max(at, 0)], []string{from}) {
-		if id == own {
+		machine, _, _ := strings.Cut(id, ":")
+		if id == own || down[machine] {
 			continue
 		}
-		if c, _, err := session.Connect(context.WithoutCancel(ctx), home.Session(id)); err == nil {
+		c, err := session.Dial(context.WithoutCancel(ctx), home, id)
+		if err == nil {
 			return c, id
 		}
+		down[machine] = remote.Down(err)
 	}
 	return nil, from
+}
+
+// everySession returns the ids on all the machines that answer soon, oldest first.
+func everySession(ctx context.Context, home store.Home) (ids []string) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	rows, _, _ := session.ListAll(ctx, home)
+	for _, row := range rows {
+		ids = append(ids, row.ID)
+	}
+	return ids
 }
 
 func wayOut(names []string) string {
@@ -173,6 +187,9 @@ func (s *stay) visit(ctx context.Context, c *session.Conn, request wire.Attach) 
 		s.write(append(undo, "\x1b[999;1H\r\n"...))
 		return wire.Left{}, errors.New("the session's host went down\nhint: start it again with: roost resume")
 	case err != nil:
+		if response.Left != nil { // the link to its machine has dropped
+			s.write(response.Left.Unsent)
+		}
 		return wire.Left{Probing: request.Probing}, err
 	case leaving:
 		response.Left.Action = wire.Detach

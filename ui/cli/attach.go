@@ -62,7 +62,7 @@ func attachTo(ctx context.Context, home store.Home, name string, isNew bool) err
 	}
 	options := attach.Options{Start: row.ID, Probe: true}
 	// Settings that cannot be read must not keep the user from a session.
-	if settings, err := config.Load(row.Dir); err == nil {
+	if settings, err := config.Load("/"); err == nil {
 		options.Keys = settings.Keys
 	} else {
 		warn(err.Error())

@@ -20,10 +20,14 @@ func completeSession(cmd *cobra.Command, args []string, typed string) ([]cobra.C
 }
 
 // completeSessions completes every argument with sessions' names.
-func completeSessions(cmd *cobra.Command, args []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+func completeSessions(cmd *cobra.Command, args []string, typed string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	dir, _ := config.StateDir()
-	rows, _ := session.Do(cmd.Context(), store.Home{Dir: dir}, session.List{})
-	for _, row := range rows {
+	home := store.Home{Dir: dir}
+	rows, _ := session.Do(cmd.Context(), home, session.List{})
+	for _, row := range append(rows, session.RowsAfter(cmd.Context(), home, typed)...) {
+		if row.Host != "" {
+			row.Name = row.Host + ":" + row.Name
+		}
 		if !slices.Contains(args, row.Name) {
 			names = append(names, cobra.CompletionWithDesc(row.Name, string(row.State)))
 		}

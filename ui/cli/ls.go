@@ -19,27 +19,25 @@ func lsCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: "ls", Aliases: []string{"list"}, Short: "List the sessions", Args: cobra.NoArgs,
-		RunE: action(func(ctx context.Context, home store.Home, _ []string) error {
-			rows, err := session.Do(ctx, home, session.List{})
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(rows)
-			case len(rows) == 0:
-				warn("no sessions\nhint: start one with: roost run")
-				return nil
-			}
-			table := [][]string{{"ID", "NAME", "STATE", "PROFILE", "LINES", "AGE", "TEXT"}}
-			for _, row := range rows {
-				table = append(table, []string{
-					row.ID, fullName(row), stateOf(row), strings.TrimSpace(cmp.Or(row.Profile, "job") + " " + row.ModelOr(row.Model)),
-					counts(row.Count), age(row.ChangedAt), signals.Inert(cmp.Or(row.Question, row.Problem, queueOf(row), stillOf(row)+row.Text), 70),
-				})
-			}
-			return printTable(table)
-		}),
 	}
+	cmd.RunE = action(listAll(cmd, func(rows []store.Row) error {
+		switch {
+		case asJSON:
+			return printJSON(rows)
+		case len(rows) == 0:
+			warn("no sessions\nhint: start one with: roost run")
+			return nil
+		}
+		table := [][]string{{"ID", "NAME", "STATE", "PROFILE", "LINES", "AGE", "TEXT"}}
+		for _, row := range rows {
+			table = append(table, []string{
+				row.ID, fullName(row), stateOf(row), strings.TrimSpace(cmp.Or(row.Profile, "job") + " " + row.ModelOr(row.Model)),
+				counts(row.Count), age(row.ChangedAt), signals.Inert(cmp.Or(row.Question, row.Problem, queueOf(row), stillOf(row)+row.Text), 70),
+			})
+		}
+		return printTable(withHostColumn(table, rows))
+	}))
+	listHosts(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print an array of rows")
 	return cmd
 }
@@ -70,6 +68,7 @@ func details(row store.Row) (table [][]string) {
 		}
 	}
 	add("id", row.ID)
+	add("host", row.Host)
 	add("name", fullName(row))
 	add("state", stateOf(row)+", for "+age(row.ChangedAt))
 	add("reason", string(row.Reason))

@@ -30,7 +30,7 @@ func modelCommand() *cobra.Command {
 			model := append(args, "")[1]
 			return each(rows, func(row store.Row) error {
 				label := ""
-				if row.Group == args[0] {
+				if row.Group == args[0] || row.Host+":"+row.Group == args[0] {
 					label = fullName(row) + ": "
 				}
 				if model == "" && thinking == "" {

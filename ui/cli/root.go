@@ -13,6 +13,7 @@ import (
 	"roost/config"
 	"roost/session/host"
 	"roost/session/proc"
+	"roost/session/remote"
 	"roost/session/store"
 )
 
@@ -28,6 +29,7 @@ func Main(args []string) int {
 	if len(args) == 2 && args[0] == proc.HostVerb {
 		return status(host.Main(os.Stdin, os.Stdout))
 	}
+	defer remote.Abandon()
 	root := rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
@@ -42,7 +44,8 @@ func rootCommand() *cobra.Command {
 		Use:   "roost",
 		Short: "Run many coding agents at once, and see which of them needs you",
 		Long: "roost runs many coding agents at once and shows, on one screen, which of them needs you.\n" +
-			"With no command it opens that list. S is a session's id, a unique prefix of it, or its name.",
+			"With no command it opens that list. S is a session's id, a unique prefix of it, or its name;\n" +
+			"HOST:S is one on another machine.",
 		SilenceErrors: true, SilenceUsage: true,
 		RunE: action(openList),
 	}
@@ -101,7 +104,8 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(hookCommand(), demoAgentCommand())
+	root.AddCommand(hookCommand(), linkCommand(), demoAgentCommand())
+	listHosts(root)
 	return root
 }
 
@@ -123,7 +127,9 @@ func action(body func(ctx context.Context, home store.Home, args []string) error
 		if err == nil {
 			home := store.Home{Dir: dir}
 			host.RenewSSHAgent(home)
-			err = body(cmd.Context(), home, args)
+			if err = addHosts(cmd, home); err == nil {
+				err = body(cmd.Context(), home, args)
+			}
 		}
 		if err == nil || errors.As(err, &failure{}) {
 			return err

@@ -70,6 +70,7 @@ func runCommand() *cobra.Command {
 	f.StringVarP(&launch.Name, "name", "n", "", "the session's name (default: the task's first words)")
 	f.StringVarP(&launch.Group, "group", "g", "", "the group that it joins")
 	f.StringVarP(&launch.Dir, "dir", "C", "", "the directory to run in (default: this one)")
+	f.StringVar(&launch.Host, "host", "", "the SSH `destination` to run on; --dir is then relative to your home there")
 	f.StringVar(&size, "size", "", "the screen's size, as COLSxROWS (default 120x36)")
 	f.BoolVarP(&attachNow, "attach", "a", false, "attach at once")
 	f.BoolVarP(&worktree, "worktree", "w", false, "work in a new git worktree, on a branch of its own")
@@ -79,6 +80,7 @@ func runCommand() *cobra.Command {
 	_ = cmd.RegisterFlagCompletionFunc("profile", completeSetting(profileNames))
 	_ = cmd.RegisterFlagCompletionFunc("preset", completeSetting(presetNames))
 	_ = cmd.RegisterFlagCompletionFunc("model", completeSetting(modelNames))
+	completeHosts(cmd)
 	_ = cmd.MarkFlagDirname("dir")
 	return cmd
 }
