@@ -45,9 +45,16 @@ func New(cols, rows, history int) *Screen {
 	s := &Screen{}
 	s.cols, s.rows = clampSize(cols, rows)
 	s.history.limit = max(history, 0)
+	s.Rebuild()
+	return s
+}
+
+// Rebuild makes the screen as new. It trusts nothing but the size, the limit on
+// history and the label, so it can follow a panic.
+func (s *Screen) Rebuild() {
+	*s = Screen{cols: s.cols, rows: s.rows, history: history{limit: s.history.limit}, window: window{label: s.window.label}}
 	s.main.setHeight(s.rows)
 	s.reset()
-	return s
 }
 
 func clampSize(cols, rows int) (int, int) {

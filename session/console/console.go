@@ -3,7 +3,9 @@
 package console
 
 import (
+	"fmt"
 	"io"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -74,6 +76,7 @@ func (c *Console) Write(p []byte) (int, error) {
 	now := time.Now()
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	defer c.survive()
 	if len(c.viewers) == 0 {
 		_, _ = c.screen.Write(p)
 	} else {
@@ -86,6 +89,22 @@ func (c *Console) Write(p []byte) (int, error) {
 	c.tape.output(now, p, c.screen)
 	c.touch()
 	return len(p), nil
+}
+
+// survive is deferred around all work on the screen: a fault there costs the picture, never the agent.
+func (c *Console) survive() {
+	fault := recover()
+	if fault == nil {
+		return
+	}
+	_, _ = fmt.Fprintf(c.journal.log, "roost cleared the screen after a fault of its own; please report it: %v\n%s", fault, debug.Stack())
+	c.screen.Rebuild()
+	c.screen.KeepScrolled(true)
+	c.journal.forget()
+	for _, v := range c.viewers {
+		v.repaint(v.home())
+	}
+	c.refreshUndo(true)
 }
 
 // touch notes that the screen changed.
@@ -106,14 +125,14 @@ func (c *Console) lookLater() {
 	}
 	c.looking = true
 	time.AfterFunc(lookTime, func() {
-		c.mu.Lock()
-		c.looking = false
-		c.tape.resume(time.Now(), c.screen)
-		if c.journal.look(c.screen, false) {
-			c.lookLater()
-		}
-		quiet := time.Since(c.printed) > lookTime/2
-		c.mu.Unlock()
+		var quiet bool
+		c.With(func(s *screen.Screen) {
+			c.looking, quiet = false, time.Since(c.printed) > lookTime/2
+			c.tape.resume(time.Now(), s)
+			if c.journal.look(s, false) {
+				c.lookLater()
+			}
+		})
 		if quiet {
 			c.Trim()
 		}
@@ -140,6 +159,7 @@ func (c *Console) answer(now time.Time) {
 func (c *Console) With(f func(*screen.Screen)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	defer c.survive()
 	f(c.screen)
 }
 

@@ -32,6 +32,7 @@ type host struct {
 	console *console.Console
 	agent   agent.Agent
 	life    life
+	alerter alerter
 	outbox  outbox
 	rows    feed
 
@@ -54,6 +55,7 @@ type host struct {
 func start(spec Spec) (_ *host, err error) {
 	s := spec.Home.Session(spec.Record.ID)
 	h := &host{spec: spec, signals: make(chan os.Signal, 4), calls: make(chan func()), poked: make(chan struct{}, 1)}
+	h.alerter.wake = h.poke
 	h.ended, h.end = context.WithCancel(context.Background())
 	// A closed pipe is the launcher's going, and no reason to end.
 	signal.Notify(h.signals, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGCHLD, syscall.SIGPIPE)

@@ -1,9 +1,6 @@
 package host
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"reflect"
@@ -74,9 +71,8 @@ func (h *host) commit() {
 		row.ChangedAt = time.Now()
 	}
 	h.count(old)
-	alert, attended := alerts(old, *row), h.console.Attended()
-	// A quick job can end before it is ever seen to work.
-	if alert || h.Record.Job() && old.ExitCode == nil && row.ExitCode != nil && row.State == signals.Done {
+	alert, attended := h.alerter.alerts(old, *row, time.Now()), h.console.Attended()
+	if alert {
 		row.Alerts++
 		row.Unread = true
 	}
@@ -97,23 +93,9 @@ func (h *host) commit() {
 	if !row.Alive {
 		h.rows.publish(*row) // only now, since clients go on to read the files
 	}
-	// A quick job can end before it is ever seen to work.
-	if alert || h.Record.Job() && old.ExitCode == nil && row.ExitCode != nil && row.State == signals.Done {
+	if alert {
 		h.notify(*row)
 	}
-}
-
-// alerts reports whether the change from old to row is one to tell the user of.
-func alerts(old, row store.Row) bool {
-	switch {
-	case row.Interrupted || row.State == signals.Stopped:
-		return false
-	case row.State == signals.NeedsInput:
-		return old.State != signals.NeedsInput || row.Dialog != old.Dialog && row.Dialog != "" && old.Question != row.Question
-	case !row.Alive:
-		return old.Turn || row.State == signals.Failed
-	}
-	return old.Turn && !row.Turn && row.State.AtRest()
 }
 
 // store saves the row, and the screen of a session at rest. A working row's text changes too often to keep.
@@ -165,30 +147,4 @@ func stamp(event string) string {
 func firstLine(err error) string {
 	line, _, _ := strings.Cut(err.Error(), "\n")
 	return signals.Inert(line, 400)
-}
-
-// notifyTime bounds the user's onNotify command.
-const notifyTime = 30 * time.Second
-
-// notify runs the user's onNotify command with the row on its input.
-func (h *host) notify(row store.Row) {
-	if len(h.spec.OnNotify) == 0 {
-		return
-	}
-	data, _ := json.Marshal(row)
-	cmd, err := agent.Config{Argv: h.spec.OnNotify, Env: h.spec.EnvRules.Apply(h.spec.Env, nil), Dir: row.Dir}.Command()
-	if err == nil {
-		cmd.Stdin = bytes.NewReader(append(data, '\n'))
-		err = cmd.Start()
-	}
-	if err != nil {
-		h.note("onNotify: "+firstLine(err), false)
-		return
-	}
-	h.clients.Go(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), notifyTime)
-		defer cancel()
-		context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })
-		_ = cmd.Wait()
-	})
 }
