@@ -44,7 +44,11 @@ func (j *journal) scrolled(s *screen.Screen) {
 		j.checks--
 		// Its start may have scrolled earlier.
 		start, end := bytes.LastIndexByte(j.pending[:at], '\n')+1, at+n+1
-		if key := lineKey(j.pending[start:end]); j.logged[key] > 0 {
+		key := lineKey(j.pending[start:end])
+		if j.seen[key] > 0 {
+			j.seen[key]--
+		}
+		if j.logged[key] > 0 {
 			j.logged[key]--
 			j.pending, end = append(j.pending[:start], j.pending[end:]...), start
 		}
