@@ -29,6 +29,9 @@ const (
 	maxProblems = 100
 )
 
+// IgnoredKeys returns the top-level keys that are accepted and have no effect.
+func IgnoredKeys() []string { return strings.Fields(ignoredKeys) }
+
 // reader applies one file to the settings, entry by entry.
 type reader struct {
 	settings *Settings
@@ -53,7 +56,7 @@ func (r *reader) read(object json.RawMessage) error {
 
 	for _, e := range entries {
 		f, known := r.topLevel[e.key]
-		if !known && !slices.Contains(strings.Fields(ignoredKeys), e.key) {
+		if !known && !slices.Contains(IgnoredKeys(), e.key) {
 			r.unknown("", e, r.topLevel)
 		}
 		if !known || !r.permitted(e, f) {

@@ -30,7 +30,7 @@ func Main(args []string) int {
 		return status(host.Main(os.Stdin, os.Stdout))
 	}
 	defer remote.Abandon()
-	root := rootCommand()
+	root := Command()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
 	if err != nil && !errors.As(err, &failure{}) {
@@ -39,14 +39,15 @@ func Main(args []string) int {
 	return status(err)
 }
 
-func rootCommand() *cobra.Command {
+// Command returns the whole command line, which the manual pages are made from too.
+func Command() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "roost",
 		Short: "Run many coding agents at once, and see which of them needs you",
 		Long: "roost runs many coding agents at once and shows, on one screen, which of them needs you.\n" +
 			"With no command it opens that list. S is a session's id, a unique prefix of it, or its name;\n" +
 			"HOST:S is one on another machine.",
-		SilenceErrors: true, SilenceUsage: true,
+		Version: version(), SilenceErrors: true, SilenceUsage: true,
 		RunE: action(openList),
 	}
 	for _, group := range []struct {
