@@ -197,6 +197,10 @@ func freeName(home store.Home, name, group, self string) (string, error) {
 }
 
 func directory(dir string) (string, error) {
+	// No shell has expanded a path that comes from another machine.
+	if userHome, err := os.UserHomeDir(); err == nil && strings.HasPrefix(dir+"/", "~/") {
+		dir = userHome + dir[1:]
+	}
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return "", fmt.Errorf("the current directory is gone: %w\nhint: change to another, or give --dir", err)

@@ -53,7 +53,8 @@ func (a *alerts) raise(before, after []store.Row) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for i := range after {
-		if after[i].Alerts <= counts[after[i].ID] || a.style == "off" {
+		// A machine's rows come with the alerts of before it was reached.
+		if count, seen := counts[after[i].ID]; after[i].Alerts <= count || !seen && after[i].Host != "" || a.style == "off" {
 			continue
 		}
 		sequence := notification(a.style, &after[i])

@@ -42,7 +42,7 @@ func (m *model) chooseProfile(name string) error {
 		return nil
 	}
 	if name = unlessOff(name); name != "" {
-		if _, err := m.settings.Profile(name); err != nil {
+		if _, err := m.settings.Profile(name); err != nil && m.launcher.host == "" { // another machine has its own
 			return err
 		}
 	}

@@ -17,12 +17,12 @@ const (
 
 // follow hands rows to the event loop, and raises alerts. The loop stands still while the user is
 // attached, so it is never waited for: it takes the newest rows when it can.
-func (m *model) follow(watcher *session.Watcher, seen []store.Row) {
+func (m *model) follow(watcher *session.Overview, seen []store.Row, machines []session.Machine) {
 	newest := make(chan []store.Row, 1)
 	defer close(newest)
 	go func() {
 		for rows := range newest {
-			m.send(step(func() { m.takeRows(rows) }))
+			m.send(step(func() { m.machines = watcher.Machines(); m.takeRows(rows) }))
 		}
 	}()
 	var onBeat <-chan time.Time
@@ -39,6 +39,9 @@ func (m *model) follow(watcher *session.Watcher, seen []store.Row) {
 		if !slices.EqualFunc(seen, rows, sameButText) {
 			m.alerts.raise(seen, rows)
 			due = true
+		}
+		if now := watcher.Machines(); !slices.Equal(now, machines) {
+			machines, due = now, true
 		}
 		if seen = rows; due {
 			onBeat = nil
@@ -70,5 +73,5 @@ func (m *model) tidy() {
 func sameButText(a, b store.Row) bool {
 	return a.ID == b.ID && a.State == b.State && a.Alive == b.Alive && a.Alerts == b.Alerts &&
 		a.Dialog == b.Dialog && a.Question == b.Question && a.Queued == b.Queued && a.Held == b.Held &&
-		a.Name == b.Name && a.Pinned == b.Pinned && a.Unread == b.Unread
+		a.Name == b.Name && a.Pinned == b.Pinned && a.Unread == b.Unread && a.Unreachable == b.Unreachable
 }

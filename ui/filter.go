@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ type filter struct {
 	terms  map[byte][]string
 }
 
-const filterKinds = "snopgd"
+const filterKinds = "snopgdh"
 
 // parseFilter returns the zero filter unless every word is a term.
 func parseFilter(text string) filter {
@@ -55,6 +56,8 @@ func termMatches(kind byte, term string, row *store.Row) bool {
 		text = detail(row)
 	case 'g':
 		text = row.Group
+	case 'h':
+		text = cmp.Or(row.Host, "here")
 	case 'd':
 		text = row.Dir
 	}

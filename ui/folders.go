@@ -73,7 +73,7 @@ func typedParent(text string) (parent, prefix string, ok bool) {
 
 func (f *folders) follow(m *model) {
 	parent, _, ok := typedParent(m.tasks.text.Text())
-	if !ok {
+	if ok = ok && m.launcher.host == ""; !ok {
 		*f = folders{}
 	}
 	if !ok || parent == f.asked {

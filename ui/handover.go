@@ -110,6 +110,10 @@ func (m *model) attachSelected() {
 }
 
 func (m *model) attach(row *store.Row) {
+	if row.Unreachable {
+		m.status.say(row.Host + " is unreachable; its sessions come back with it")
+		return
+	}
 	if !row.Alive {
 		m.list.reveal(row.ID)
 		if m.replying() == nil {
@@ -118,7 +122,7 @@ func (m *model) attach(row *store.Row) {
 		m.status.say("it has ended: a reply or " + m.keys.label("resume") + " starts it again")
 		return
 	}
-	options := attach.Options{Order: m.list.order(row.ID), Start: row.ID, Keys: m.keys.byAction, Banner: true}
+	options := attach.Options{Order: m.list.reachable(m.list.order(row.ID)), Start: row.ID, Keys: m.keys.byAction, Banner: true}
 	var result attach.Result
 	m.keyboard.handOver(handover{
 		run: func(typed []byte, alerts <-chan []byte) (err error) {

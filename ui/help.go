@@ -73,6 +73,7 @@ func (m *model) topics() (topics []topic) {
 		{"s:state n:name", "filter by state, name"},
 		{"o:text p:agent", "by text, profile or model"},
 		{"g:group d:dir", "by group, directory"},
+		{"h:host", "by machine"},
 	}}
 	slash := topic{title: "Commands"}
 	for _, c := range commands() {

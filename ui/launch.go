@@ -17,6 +17,7 @@ import (
 type launcher struct {
 	choice   session.Launch // only what the user chose; the rest is left to the preset and the settings
 	fanout   []string       // the agents for the next task alone
+	host     string         // the machine; empty for this one
 	starting int
 }
 
@@ -32,8 +33,12 @@ func (l *launcher) resolve(m *model) session.Launch {
 
 func (l *launcher) view(m *model) string {
 	t, c := m.theme, l.resolve(m)
+	where := ""
+	if l.host != "" {
+		where = t.Muted.On("on ") + t.Accent.Bold().On(l.host)
+	}
 	if _, task, _ := splitDir(m.tasks.text.Text()); strings.HasPrefix(task, "!") {
-		return t.Muted.On("runs ") + look.Bold.On("a shell command")
+		return t.Dotted(t.Muted.On("runs ")+look.Bold.On("a shell command"), where)
 	}
 	parts := []string{t.Muted.On("runs ") + look.Bold.On(inert(c.Profile)), inert(c.Model)}
 	if l.fanout != nil {
@@ -48,12 +53,15 @@ func (l *launcher) view(m *model) string {
 	if c.Preset != "" {
 		parts = append(parts, t.Muted.On("preset ")+inert(c.Preset))
 	}
-	return t.Dotted(parts...)
+	return t.Dotted(append(parts, where)...)
 }
 
 // launch starts what the task box held. The text is in the history first, and returns to the box on an error.
 func (m *model) launch(text string, thenAttach bool) {
 	action, base, userHome := m.launcher.choice, m.dir, m.userHome
+	if m.launcher.host != "" {
+		action = m.launcher.farLaunch(m, unescaped(text))
+	}
 	if m.width >= 80 && m.height >= 24 { // agents draw badly in less
 		action.Cols, action.Rows = min(m.width, store.MaxSide), min(m.height, store.MaxSide)
 	}
@@ -62,8 +70,10 @@ func (m *model) launch(text string, thenAttach bool) {
 	m.launcher.starting++
 	var launched session.Launched
 	m.change("", func(ctx context.Context) (err error) {
-		if action.Dir, action.Task, err = locate(unescaped(text), base, userHome); err != nil {
-			return err
+		if action.Host == "" {
+			if action.Dir, action.Task, err = locate(unescaped(text), base, userHome); err != nil {
+				return err
+			}
 		}
 		if line, job := strings.CutPrefix(action.Task, "!"); job {
 			if action, err = asJob(action, strings.TrimSpace(line)); err != nil {
@@ -97,8 +107,12 @@ func asJob(task session.Launch, line string) (session.Launch, error) {
 	if line == "" {
 		return task, errors.New("no command follows the !\nhint: for example: ! make test")
 	}
+	shell := os.Getenv("SHELL")
+	if shell == "" || task.Host != "" { // another machine may lack it
+		shell = "/bin/sh"
+	}
 	return session.Launch{
-		Command: []string{cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-c", line},
-		Name:    signals.Inert(line, 40), Dir: task.Dir, Cols: task.Cols, Rows: task.Rows,
+		Host: task.Host, Command: []string{shell, "-c", line},
+		Name: signals.Inert(line, 40), Dir: task.Dir, Cols: task.Cols, Rows: task.Rows,
 	}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,7 +44,7 @@ func (m *model) draw() (f frame) {
 		return m.drawPage()
 	}
 
-	lines := append([]string{m.viewHeader()}, m.viewNotices()...)
+	lines := slices.Concat([]string{m.viewHeader()}, m.viewNotices(), m.viewMachines())
 	if m.height >= roomyHeight {
 		lines = append(lines, "")
 	}

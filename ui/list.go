@@ -27,6 +27,7 @@ type list struct {
 	wanted     string // a session to select once its row arrives
 	counts     counts
 	nameWidth  int
+	hostWidth  int
 	groupCount int
 }
 
@@ -62,7 +63,7 @@ func newList(remembered memory, groupBy string) list {
 }
 
 func (l *list) setRows(rows []store.Row) {
-	l.rows, l.counts = rows, count(rows)
+	l.rows, l.counts, l.hostWidth = rows, count(rows), hostWidth(rows)
 	l.arrange()
 }
 
@@ -88,10 +89,12 @@ func stateRank(state signals.State) int {
 
 func (l *list) groupOf(row *store.Row) (title string, rank int) {
 	switch {
+	case row.Unreachable:
+		return "Unreachable", 5
 	case row.Pinned:
 		return "Pinned", 0
 	case l.memory.GroupBy == "directory":
-		return worktree.Origin(row.Dir), 1
+		return onHost(row, worktree.Origin(row.Dir)), 1
 	case l.memory.GroupBy == "group" && row.Group == "":
 		return "No group", 2
 	case l.memory.GroupBy == "group":
@@ -135,7 +138,7 @@ func (l *list) groups() []*group {
 		g := byName[name{title, rank}]
 		if g == nil {
 			g = &group{key: l.memory.GroupBy + ":" + string(rune('0'+rank)) + title, title: title, rank: rank}
-			g.isDir = l.memory.GroupBy == "directory" && !row.Pinned
+			g.isDir = l.memory.GroupBy == "directory" && rank == 1
 			g.folded = l.memory.Folded[g.key] && l.filter.source == "" // a match is never hidden
 			byName[name{title, rank}] = g
 		}

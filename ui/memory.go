@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"roost/session"
 	"roost/session/store"
 )
 
@@ -32,7 +33,10 @@ func loadMemory(home store.Home) memory {
 func (m *model) remember() {
 	l := &m.list
 	l.arrange()
-	maps.DeleteFunc(l.memory.Places, func(id string, _ int64) bool { return l.row(id) == nil })
+	// A machine that is down may have sent no rows yet.
+	if !slices.ContainsFunc(m.machines, func(machine session.Machine) bool { return !machine.Up }) {
+		maps.DeleteFunc(l.memory.Places, func(id string, _ int64) bool { return l.row(id) == nil })
+	}
 	saved := memory{l.memory.GroupBy, maps.Clone(l.memory.Folded), maps.Clone(l.memory.Places)}
 	if saved.GroupBy == m.settings.GroupBy {
 		saved.GroupBy = "" // so that a later change to the setting shows

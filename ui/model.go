@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"roost/session"
 	"roost/session/store"
 	"roost/ui/editor"
 	"roost/ui/look"
@@ -24,6 +25,7 @@ type model struct {
 	theme         look.Theme
 	width, height int
 
+	machines []session.Machine
 	list     list
 	preview  preview
 	tasks    taskBox

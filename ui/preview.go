@@ -109,7 +109,7 @@ func (p *preview) view(m *model, width, height int) []string {
 	if row == nil || height == 0 {
 		return look.Block([]string{t.Rule(width, "", "")}, height)
 	}
-	note := t.Dotted(t.Muted.On(look.CutLeft(m.shortPath(row.Dir), width/3)), t.Muted.On(inert(row.Branch)))
+	note := t.Dotted(t.Muted.On(look.CutLeft(m.shortPath(onHost(row, row.Dir)), width/3)), t.Muted.On(inert(row.Branch)))
 	var lines []string
 	if p.of == row.ID {
 		if p.back > 0 {

@@ -19,6 +19,9 @@ type counts struct{ asking, working, done, failed, unread, interrupted int }
 
 func count(rows []store.Row) (c counts) {
 	for i := range rows {
+		if rows[i].Unreachable {
+			continue
+		}
 		if rows[i].Interrupted {
 			c.interrupted++
 		}
@@ -94,6 +97,7 @@ func stateLook(t look.Theme, state signals.State) (glyph string, style look.Styl
 type rowPainter struct {
 	look.Theme
 	width, nameWidth, detailWidth, countWidth int
+	hostWidth                                 int
 	now                                       time.Time // in whole seconds, so that all ages change in one frame
 	staleAt                                   time.Time
 }
@@ -106,7 +110,7 @@ func (l *list) view(m *model, width, height int) ([]string, time.Time) {
 	l.top = look.Scroll(l.top, l.at, height, len(l.items))
 	shown := l.items[l.top:min(l.top+height, len(l.items))]
 
-	p := rowPainter{Theme: m.theme, width: width, now: m.now().Truncate(time.Second)}
+	p := rowPainter{Theme: m.theme, width: width, hostWidth: min(l.hostWidth, width/8), now: m.now().Truncate(time.Second)}
 	p.nameWidth = min(l.nameWidth, maxNameWidth, max(width*3/10, 16))
 	for _, it := range shown {
 		if it.row != nil {
@@ -167,6 +171,9 @@ func (p *rowPainter) heading(m *model, g *group) string {
 
 func (p *rowPainter) row(row *store.Row, marked bool) string {
 	glyph, style := stateLook(p.Theme, row.State)
+	if row.Unreachable {
+		glyph, style = "?", p.Muted
+	}
 	mark, name, unread := " ", look.Fit(inert(row.Name), p.nameWidth), " "
 	if marked {
 		mark = p.Accent.Bold().On("+")
@@ -184,7 +191,7 @@ func (p *rowPainter) row(row *store.Row, marked bool) string {
 	if p.detailWidth > 0 {
 		right = "  " + p.Muted.On(look.Fit(detail(row), p.detailWidth)) + right
 	}
-	return look.Spread(mark+style.On(glyph)+" "+name+"  "+p.text(row), right, p.width-2)
+	return look.Spread(mark+style.On(glyph)+" "+name+"  "+p.host(row)+p.text(row), right, p.width-2)
 }
 
 // detail is the column that says what runs.
@@ -206,6 +213,8 @@ func (p *rowPainter) text(row *store.Row) string {
 	}
 	problem, text := p.Bad.On(inert(row.Problem)), inert(row.Text)
 	switch {
+	case row.Unreachable:
+		return p.Dotted(p.Muted.On("was "+inert(string(row.State))), p.Muted.On(cmp.Or(inert(row.Question), text)))
 	case row.State == signals.NeedsInput:
 		return p.Dotted(problem, p.Asking.On(cmp.Or(inert(row.Question), text)), inert(row.Subject), waiting)
 	case row.State == signals.Failed && row.ExitCode != nil && *row.ExitCode != 0:

@@ -32,7 +32,7 @@ func Run(ctx context.Context, home store.Home, dir string) error {
 	if err != nil {
 		return err
 	}
-	watcher, err := session.Watch(ctx, home)
+	watcher, err := session.WatchAll(ctx, home)
 	if err != nil {
 		terminal.Close()
 		return err
@@ -47,13 +47,14 @@ func Run(ctx context.Context, home store.Home, dir string) error {
 	m.width, m.height = terminal.Size()
 	rows := watcher.Rows()
 	m.list.setRows(rows)
+	m.machines = watcher.Machines()
 	// With the rows read, what is left is small wake-ups, and each would set a second thread spinning.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 
 	program := tea.NewProgram(m, append(terminal.Options(),
 		tea.WithoutSignalHandler(), tea.WithColorProfile(profile), tea.WithFPS(framesPerSecond))...)
 	m.send = program.Send
-	go m.follow(watcher, rows)
+	go m.follow(watcher, rows, m.machines)
 	// Quit, unlike a cancelled context, lets attach finish and restore the terminal first.
 	defer context.AfterFunc(ctx, func() { program.Send(tea.QuitMsg{}) })()
 	_, err = program.Run()
