@@ -21,6 +21,9 @@ import (
 // MaxFanout bounds the sessions of one Fanout.
 const MaxFanout = 16
 
+// FanoutSeparator parts the agent from the task in a session's name. The agent is first, as rows and branches cut the end.
+const FanoutSeparator = " · "
+
 // Fanout runs one task on several agents, each in a worktree of its own.
 type Fanout struct {
 	Launch Launch
@@ -90,7 +93,7 @@ func (a Fanout) launches(home store.Home) ([]Launch, error) {
 			return nil, fmt.Errorf("%s is not installed, so nothing was started\nhint: see what is installed with: roost profiles", r.Profile.Name)
 		}
 		label := signals.Inert(strings.TrimPrefix(agent, ":"), store.MaxName/2)
-		l.Name = signals.Inert(r.Name, store.MaxName-len([]rune(label))-1) + " " + label
+		l.Name = signals.Inert(label+FanoutSeparator+r.Name, store.MaxName)
 		launches[i] = l
 	}
 	return launches, nil

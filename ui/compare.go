@@ -24,7 +24,7 @@ type comparePage struct {
 // An attempt is one column.
 type attempt struct {
 	row     store.Row
-	diff    session.Diffed
+	changes diffPage
 	problem string
 	screen  []string
 
@@ -75,7 +75,8 @@ func (p *comparePage) follow(m *model) {
 		}
 		a.row = *row
 		reload(m, &a.diffs, workStamp(row), session.Diff{Session: row.ID}, func(d session.Diffed, err error) {
-			if a.diff, a.problem = d, ""; err != nil {
+			a.changes.set(d)
+			if a.problem = ""; err != nil {
 				a.problem = err.Error()
 			}
 		})
@@ -147,15 +148,15 @@ func (p *comparePage) view(m *model, width, height int) (string, []string, []hin
 		for i := top; i < min(n, top+max(1, height/3)); i++ {
 			a := &p.attempts[i]
 			glyph, style := stateLook(t, a.row.State)
-			right := " " + t.Dotted(lineCounts(t, a.diff.Count), t.Muted.On(p.took(m, a))) + " "
-			lines = append(lines, look.Cut(selectable(t, i == p.at, look.Spread(style.On(glyph)+" "+p.label(a), right, width-1), width), width))
+			right := " " + t.Dotted(lineCounts(t, a.changes.diff.Count), t.Muted.On(a.took(m.now()))) + " "
+			lines = append(lines, look.Cut(selectable(t, i == p.at, look.Spread(style.On(glyph)+" "+a.label(), right, width-1), width), width))
 		}
 		lines = append(lines, t.Rule(width, "", ""))
 	}
 	height = max(0, height-len(lines))
 	fileLines := 1
 	for _, a := range p.attempts {
-		fileLines = max(fileLines, min(len(a.diff.Files), height/4))
+		fileLines = max(fileLines, min(len(a.changes.diff.Files), height/4))
 	}
 	body := make([]string, height)
 	for i := range shown {
@@ -169,33 +170,20 @@ func (p *comparePage) view(m *model, width, height int) (string, []string, []hin
 		}
 	}
 	title := "Compare"
-	if task, _ := p.sharedName(); task != "" {
-		title += ": " + task
+	if _, task, ok := strings.Cut(p.attempts[p.at].row.Name, session.FanoutSeparator); ok {
+		title += ": " + inert(task)
 	}
 	return title, append(lines, body...), []hint{{"submit", "keep"}, {"diff", "diff"}, {"complete", "next"}, {"merge", "merge"}, {"attach", "attach"}, {"back", "close"}}
 }
 
-// sharedName returns the words that all the names start with, and how many they are.
-func (p *comparePage) sharedName() (string, int) {
-	shared := strings.Fields(p.attempts[0].row.Name)
-	for _, a := range p.attempts {
-		words, n := strings.Fields(a.row.Name), 0
-		for n < len(shared) && n < len(words)-1 && shared[n] == words[n] {
-			n++
-		}
-		shared = shared[:n]
-	}
-	return inert(strings.Join(shared, " ")), len(shared)
+// label is what sets an attempt apart: in a fan-out, its agent.
+func (a *attempt) label() string {
+	agent, _, _ := strings.Cut(a.row.Name, session.FanoutSeparator)
+	return inert(agent)
 }
 
-// label is what sets an attempt's name apart from the others'.
-func (p *comparePage) label(a *attempt) string {
-	_, shared := p.sharedName()
-	return inert(strings.Join(strings.Fields(a.row.Name)[shared:], " "))
-}
-
-func (p *comparePage) took(m *model, a *attempt) string {
-	took := session.Took(a.row, m.now())
+func (a *attempt) took(now time.Time) string {
+	took := session.Took(a.row, now)
 	if minutes := int(took.Minutes()); minutes >= 60 {
 		return fmt.Sprintf("%dh %02dm", minutes/60, minutes%60)
 	} else if minutes > 0 {
@@ -210,20 +198,24 @@ func (p *comparePage) column(m *model, at, width, height, fileLines int, headed 
 		glyph, style := stateLook(t, a.row.State)
 		state := strings.ReplaceAll(string(a.row.State), "-", " ")
 		lines = append(lines,
-			selectable(t, at == p.at, look.Spread(look.Bold.On(p.label(a)), " "+lineCounts(t, a.diff.Count)+" ", width-1), width),
-			selectable(t, at == p.at, look.Spread(style.On(glyph+" "+state), " "+t.Muted.On(p.took(m, a))+" ", width-1), width),
-			t.Rule(width, t.Muted.On(plural(len(a.diff.Files), "file")), ""))
+			selectable(t, at == p.at, look.Spread(look.Bold.On(a.label()), " "+lineCounts(t, a.changes.diff.Count)+" ", width-1), width),
+			selectable(t, at == p.at, look.Spread(style.On(glyph+" "+state), " "+t.Muted.On(a.took(m.now()))+" ", width-1), width),
+			t.Rule(width, t.Muted.On(plural(len(a.changes.diff.Files), "file")), ""))
 	}
 	var files []string
-	for _, f := range a.diff.Files[:min(len(a.diff.Files), fileLines)] {
+	for _, f := range a.changes.diff.Files[:min(len(a.changes.diff.Files), fileLines)] {
 		files = append(files, " "+fileLine(t, f, width-1))
 	}
-	if more := len(a.diff.Files) - fileLines; more > 0 && fileLines > 1 {
+	if more := len(a.changes.diff.Files) - fileLines; more > 0 && fileLines > 1 {
 		files[fileLines-1] = t.Muted.On(fmt.Sprint("   and ", more+1, " more"))
 	} else if len(files) == 0 || a.problem != "" {
 		files = look.Indent(" ", t.Muted, look.Wrap(cmp.Or(inert(a.problem), "no changes"), width-2, fileLines))
 	}
-	lines = slices.Concat(lines, look.Block(files, fileLines), []string{t.Rule(width, t.Muted.On("screen"), "")})
+	lines = append(lines, look.Block(files, fileLines)...)
+	if height >= roomyHeight {
+		lines = slices.Concat(lines, []string{t.Rule(width, t.Muted.On("diff"), "")}, a.changes.excerpt(t, width-1, (height-len(lines))/2))
+	}
+	lines = append(lines, t.Rule(width, t.Muted.On("screen"), ""))
 	screen, _ := pane{width: max(2, width-1), height: max(0, height-len(lines))}.fit(a.screen)
 	return append(lines, screen...)
 }

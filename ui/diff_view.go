@@ -93,6 +93,15 @@ func (p *diffPage) body(t look.Theme, width, height int) (lines []string) {
 	return lines[:min(len(lines), height)]
 }
 
+// excerpt returns exactly height lines from the start, with no cursor.
+func (p diffPage) excerpt(t look.Theme, width, height int) (lines []string) {
+	p.at = -1
+	for i := 0; i < len(p.entries) && len(lines) < height; i++ {
+		lines = append(lines, p.entry(t, i, width, height)...)
+	}
+	return look.Block(lines, height)
+}
+
 func (p *diffPage) heading(t look.Theme, file int, selected bool, width int) string {
 	f := p.diff.Files[file]
 	var notes []string

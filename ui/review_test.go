@@ -57,7 +57,7 @@ func fanoutRows() (rows []store.Row) {
 	for i, agent := range []string{"claude:opus", "codex", "gemini"} {
 		profile, model, _ := strings.Cut(agent, ":")
 		rows = append(rows, store.Row{
-			ID: fmt.Sprint("f", i), Name: "add rate limits " + agent, Profile: profile, Model: model, Fanout: "f", Alive: true,
+			ID: fmt.Sprint("f", i), Name: agent + " · add rate limits", Profile: profile, Model: model, Fanout: "f", Alive: true,
 			Dir: "/home/me/src/api", Worktree: "/w", State: []signals.State{signals.Done, signals.NeedsInput, signals.Working}[i],
 			Count:     diffOf(sampleFiles()[:4-2*i]...).Count,
 			CreatedAt: noon.Add(-5 * time.Minute), ChangedAt: noon.Add(-107 * time.Second),
@@ -81,7 +81,8 @@ func openCompare(m *model) {
 		"> add rate limits\n\n\x1b[35m⠼\x1b[m Reading limiter.go (esc to cancel)\n",
 	} {
 		a := &p.attempts[i]
-		a.diff, a.problem, a.screen = diffOf(sampleFiles()[:4-2*i]...), "", strings.Split(screen, "\n")
+		a.changes.set(diffOf(sampleFiles()[:4-2*i]...))
+		a.problem, a.screen = "", strings.Split(screen, "\n")
 	}
 	p.at = 0
 	m.refresh()

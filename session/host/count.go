@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"roost/session/agent"
 	"roost/session/store"
 	"roost/signals"
 )
@@ -25,9 +26,11 @@ type counter struct {
 	next    time.Time // before this, a change of text starts no count
 }
 
-// counted reports whether the session's changes are its own enough to count. A job in a shared checkout's are not.
+// counted reports whether the session's changes are its own enough to count. In a shared checkout
+// a job's are not, and a home directory that is a repository is too much to search unasked.
 func (h *host) counted() bool {
-	return h.Record.Checkout.Made() || h.Record.Checkout.Root != "" && !h.Record.Job()
+	c := h.Record.Checkout
+	return c.Made() || c.Root != "" && !h.Record.Job() && c.Root != agent.Getenv(h.spec.Env, "HOME")
 }
 
 // count acts on a change of the row from old.
@@ -72,8 +75,9 @@ func (h *host) startCount() {
 
 // countLast counts what the agent did since it was last at rest, before the row is stored for good.
 func (h *host) countLast() {
-	settled := h.Row.State != signals.Working && h.life.ending != notEnding && !h.counter.running
-	if !h.counted() || settled || h.life.ending == shutdown {
+	// A stop waits for git only when it cuts short the work in a worktree.
+	atWork := h.Record.Checkout.Made() && (h.Row.State == signals.Working || h.counter.running)
+	if !h.counted() || h.life.ending == shutdown || h.life.ending != notEnding && !atWork {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lastCountTime)

@@ -218,7 +218,8 @@ func (c Checkout) thin(g git, r receipt) {
 		_ = files.RemoveAll(dir)
 	}
 	g = g.in(files.Name()).with("GIT_DIR="+c.kept(keptAdmin), "GIT_COMMON_DIR="+c.Common, "GIT_WORK_TREE="+files.Name())
-	tracked, err1 := g.list("-c", "core.fsmonitor=false", "ls-files", "-z", "-v")
+	// A filter may keep part of a file from git, as one that strips a notebook's output does.
+	tracked, err1 := g.list("-c", "core.fsmonitor=false", "ls-files", "-z", "-v", "--", ":(attr:!filter)", ":(attr:filter=lfs)")
 	changed, err2 := g.list("-c", "core.fsmonitor=false", "ls-files", "-z", "--modified")
 	var plain []string
 	for _, entry := range tracked {

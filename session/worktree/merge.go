@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // A Merge is what came of merging. With Conflicts or InTheWay, nothing was changed.
@@ -88,6 +89,13 @@ func (m *merger) check() (err error) {
 		if dirty, _ := m.g.in(filepath.Join(m.c.Root, path)).dirty("--untracked-files=normal"); len(dirty) > 0 {
 			return fmt.Errorf("the submodule %s has uncommitted changes: %s\nhint: have the agent commit them there first", path, Names(dirty))
 		}
+	}
+	// git would commit a pointer to such a repository, and none of its files.
+	untracked, err := m.g.list("ls-files", "-z", "--others", "--exclude-standard")
+	if i := slices.IndexFunc(untracked, func(path string) bool { return strings.HasSuffix(path, "/") }); i >= 0 {
+		return fmt.Errorf("%s is a repository of its own, so its files cannot be merged\nhint: remove its .git, ignore it, or make it a submodule", Names(untracked[i:i+1]))
+	} else if err != nil {
+		return err
 	}
 	m.Conflicts, err = m.g.list("diff-files", "-z", "--name-only", "--diff-filter=U")
 	return err
