@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -23,10 +24,11 @@ const patience = 40 * time.Second
 
 // A world is one user's machine: a roost home and a directory to work in.
 type world struct {
-	t    *testing.T
-	dir  string
-	home string
-	env  []string // later entries win
+	t      *testing.T
+	dir    string
+	home   string
+	env    []string // later entries win
+	binary string   // in place of the one built for all tests
 }
 
 // newWorld returns a world whose roost.json holds settings, and lets its test run in parallel.
@@ -73,7 +75,7 @@ func (w *world) removeAll() {
 }
 
 func (w *world) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(binDir, "roost"), args...)
+	cmd := exec.Command(cmp.Or(w.binary, filepath.Join(binDir, "roost")), args...)
 	cmd.Dir, cmd.Env = w.dir, w.env
 	return cmd
 }
