@@ -231,3 +231,17 @@ func TestOnNotifyRunsOncePerAlertWithNoListOpen(t *testing.T) {
 		t.Error(w.read("alerts"))
 	}
 }
+
+func TestAHostPutsBackADirectoryThatWasRemoved(t *testing.T) {
+	w := newWorld(t, "")
+	id := w.keylog("a")
+	before := w.row("a")
+	check(t, os.RemoveAll(filepath.Join(w.home, "sessions", id)))
+	w.roost("resume", "a")
+	if row := w.row("a"); row.PID != before.PID || row.Problem != "" {
+		t.Fatalf("%+v", row)
+	}
+	w.roost("stop", "a")
+	w.awaitScreen("a", "a is up")
+	w.roost("resume", "a")
+}

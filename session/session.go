@@ -10,6 +10,7 @@ import (
 	"os"
 	"time"
 
+	"roost/session/host"
 	"roost/session/store"
 	"roost/session/wire"
 )
@@ -44,7 +45,7 @@ const greetTime = 5 * time.Second
 // Connect returns a connection to the session's host, and the row that it greets with.
 // The connection closes when ctx ends.
 func Connect(ctx context.Context, s store.Session) (*Conn, store.Row, error) {
-	c, err := wire.Dial(s.Socket())
+	c, err := host.Dial(s)
 	if err != nil {
 		return nil, store.Row{}, fmt.Errorf("%w: %w", ErrNoHost, err)
 	}

@@ -260,3 +260,8 @@ func signal(c chan struct{}) {
 	default:
 	}
 }
+
+// Reopen follows the loss of the session's files: the log starts anew, and the screen is to be saved again.
+func (c *Console) Reopen() {
+	c.With(func(*screen.Screen) { _, c.unsaved = c.journal.log.Close(), true })
+}

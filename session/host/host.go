@@ -58,7 +58,7 @@ func start(spec Spec) (_ *host, err error) {
 	h.alerter.wake = h.poke
 	h.ended, h.end = context.WithCancel(context.Background())
 	// A closed pipe is the launcher's going, and no reason to end.
-	signal.Notify(h.signals, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGCHLD, syscall.SIGPIPE)
+	signal.Notify(h.signals, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGCHLD, syscall.SIGPIPE, MendSignal)
 	if h.lock, err = acquire(s); err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (h *host) open(s store.Session) (sc *screen.Screen, err error) {
 }
 
 func (h *host) run() {
-	go h.serve()
+	go h.serve(h.listener)
 	for h.settle() {
 		select {
 		case call := <-h.calls:

@@ -128,6 +128,8 @@ func (h *host) signalled(s os.Signal) {
 	switch s {
 	case syscall.SIGCHLD:
 		proc.Reap(h.agent.Process().PID)
+	case MendSignal:
+		h.mend()
 	case syscall.SIGPIPE:
 	default:
 		h.stop(shutdown)

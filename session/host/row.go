@@ -105,6 +105,7 @@ func (h *host) store() {
 	if reflect.DeepEqual(saved, row) {
 		return
 	}
+	h.mend()
 	var err error
 	if row.State != signals.Working {
 		if picture, changed := h.console.Picture(); changed {

@@ -18,9 +18,9 @@ import (
 	"roost/signals"
 )
 
-func (h *host) serve() {
+func (h *host) serve(listener *wire.Listener) {
 	for {
-		c, err := h.listener.Accept()
+		c, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		} else if err != nil {

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+
+	"roost/session/proc"
 )
 
 const idLength = 8
@@ -68,18 +70,29 @@ func (s Session) Lock() (*flock.Flock, error) {
 	}
 	lock := flock.New(s.Path("lock"))
 	held, err := lock.TryLock()
-	if err == nil && !held {
-		err = ErrLocked
+	if _, lives := s.OtherHost(); err == nil && (!held || lives) {
+		_ = lock.Close()
+		return nil, ErrLocked
 	}
 	return lock, err
+}
+
+// OtherHost returns the live host that the stored row names, unless it is the caller.
+// One whose directory was removed has lost its lock and its socket, and still owns the session.
+func (s Session) OtherHost() (pid int, lives bool) {
+	row, _ := s.Row()
+	return row.HostPID, row.Alive && row.HostPID != os.Getpid() && proc.IsHost(row.HostPID, s.ID)
 }
 
 // Locked reports whether someone holds the session's lock.
 func (s Session) Locked() bool {
 	lock := flock.New(s.Path("lock"), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
-	free, err := lock.TryRLock()
-	return err == nil && !free
+	if free, err := lock.TryRLock(); err == nil && !free {
+		return true
+	}
+	_, lives := s.OtherHost()
+	return lives
 }
 
 // Delete removes the session's files. The caller holds its lock.

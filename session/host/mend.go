@@ -1,0 +1,52 @@
+package host
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+	"time"
+
+	"roost/session/proc"
+	"roost/session/store"
+	"roost/session/wire"
+)
+
+// MendSignal asks a host to put back the files that were removed from under it.
+const MendSignal = syscall.SIGUSR1
+
+const mendTime = time.Second
+
+// Dial connects to a session's host. One whose socket was removed is asked to make another.
+func Dial(s store.Session) (*wire.Conn, error) {
+	for deadline := time.Now().Add(mendTime); ; time.Sleep(10 * time.Millisecond) {
+		c, err := wire.Dial(s.Socket())
+		if !errors.Is(err, fs.ErrNotExist) || time.Now().After(deadline) {
+			return c, err
+		}
+		if pid, lives := s.OtherHost(); !lives || syscall.Kill(pid, MendSignal) != nil {
+			return nil, err
+		}
+	}
+}
+
+// mend writes again what was removed or cut short. What fails now is tried at the next call.
+func (h *host) mend() {
+	_, err := os.Stat(h.Socket())
+	if errors.Is(err, fs.ErrNotExist) && h.HasRow() {
+		h.lock.Close()
+		if lock, err := acquire(h.Session); err == nil {
+			h.lock = lock
+		}
+		h.listener.Close()
+		if listener, err := wire.Listen(h.Socket()); err == nil {
+			h.listener = listener
+			go h.serve(listener)
+		}
+		h.console.Reopen()
+		_ = errors.Join(h.rows.events.Close(), h.SaveQueue(h.Queue), h.SaveProcesses([]proc.ID{h.agent.Process()}))
+	}
+	if h.RecordCutShort() {
+		_ = h.SaveRecord(h.Record)
+	}
+}
