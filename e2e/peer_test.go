@@ -105,7 +105,9 @@ func (p *peer) turn(text string) bool {
 func (p *peer) loggedOut() bool { return slices.Contains(p.args, "logged-out") }
 
 func claudePeer(p *peer) {
-	p.say = func(text string) { p.send(`{"type":"stream_event","event":{"type":"content_block_delta","delta":{"text":%s}}}`, text) }
+	p.say = func(text string) {
+		p.send(`{"type":"stream_event","event":{"type":"content_block_delta","delta":{"text":%s}}}`, text)
+	}
 	p.unknown = func() { p.send(`{"type":"control_request","request_id":"u","request":{"subtype":"new"}}`); p.next() }
 	p.approve = func(command string) string {
 		p.send(`{"type":"control_request","request_id":"q","request":{"subtype":"can_use_tool","tool_name":"Bash","tool_use_id":"t","input":{"command":%s},`+
@@ -138,7 +140,9 @@ func claudePeer(p *peer) {
 }
 
 func codexPeer(p *peer) {
-	p.say = func(text string) { p.send(`{"method":"item/agentMessage/delta","params":{"threadId":"talk-1","delta":%s}}`, text) }
+	p.say = func(text string) {
+		p.send(`{"method":"item/agentMessage/delta","params":{"threadId":"talk-1","delta":%s}}`, text)
+	}
 	p.unknown = func() { p.send(`{"id":"u","method":"new/request"}`); p.next() }
 	p.approve = func(command string) string {
 		p.send(`{"id":0,"method":"item/commandExecution/requestApproval","params":{"threadId":"talk-1","itemId":"t","command":%s}}`, command)

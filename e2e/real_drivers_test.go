@@ -20,7 +20,7 @@ type drivenAgent struct {
 func TestRealDrivers(t *testing.T) {
 	for _, a := range []drivenAgent{
 		{"claude-stream", "claude-haiku-5-5", `for shortcuts`},
-		{"codex-server", "gpt-6-sol", `Ask Codex[\s\S]* · /`},
+		{"codex-server", "gpt-5.4", `Ask Codex[\s\S]* · /`},
 		{"opencode-acp", "scripted/other", `ctrl\+p`},
 		{"gemini-acp", "gemini-3.8-flash", `Type your message`},
 		{"qwen-acp", "", `Type your message`},

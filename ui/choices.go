@@ -117,23 +117,29 @@ func (d dial) offered(m *model, name string) ([]profile.Model, error) {
 	if name == "" || err == nil && !d.takes(p) {
 		return nil, fmt.Errorf("%s takes no choice of %s\nhint: /profile chooses another agent", cmp.Or(name, "a job"), strings.ToLower(d.title))
 	}
-	return d.options(p), err
+	return d.options(p.WithModels(m.offers[name])), err
+}
+
+func (d dial) pickable(m *model, name, current string) (options []option, _ error) {
+	offered, err := d.offered(m, name)
+	for _, o := range offered {
+		options = append(options, option{o.ID, inert(o.ID), inert(o.Description), o.ID == current})
+	}
+	return append(options, offOption()), err
 }
 
 func (d dial) choose(m *model, value string) error {
 	rows, now := m.subject()
-	offered, err := d.offered(m, now.Profile)
+	options, err := d.pickable(m, now.Profile, *d.field(&now))
 	if err != nil {
 		return err
 	}
 	if value == "" {
-		p := &picker{title: d.title + " for " + inert(now.Profile), prompt: "search, or type any", free: true}
-		for _, o := range offered {
-			p.options = append(p.options, option{o.ID, inert(o.ID), inert(o.Description), o.ID == *d.field(&now)})
-		}
-		p.options = append(p.options, offOption())
+		p := &picker{title: d.title + " for " + inert(now.Profile), prompt: "search, or type any", free: true, options: options}
 		p.pick = func(value string) error { return d.choose(m, value) }
-		m.openPicker(p)
+		if m.openPicker(p); d.field(&now) == &now.Model {
+			m.askModels(now.Profile, now.Model, p)
+		}
 		return nil
 	}
 	if err := d.check(value); err != nil {

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -91,7 +92,7 @@ func (m *model) takeOver(arg string) error {
 type offers map[string][]profile.Model
 
 // askModels has a driven agent asked for its models, once, and then adds them to the picker.
-func (m *model) askModels(name string, open *picker) {
+func (m *model) askModels(name, current string, open *picker) {
 	if _, asked := m.offers[name]; asked {
 		return
 	} else if p, err := m.settings.Profile(name); err != nil || !p.Driven() {
@@ -102,7 +103,7 @@ func (m *model) askModels(name string, open *picker) {
 	m.background(func() step {
 		models, err := session.Do(m.ctx, m.home, ask)
 		return func() {
-			if m.status.say(""); err != nil {
+			if m.status.confirm(fmt.Sprint(name, " offers ", len(models), " models")); err != nil {
 				m.status.report(err)
 				return
 			}
@@ -110,12 +111,10 @@ func (m *model) askModels(name string, open *picker) {
 				m.offers = offers{}
 			}
 			m.offers[name] = models
-			if _, now := m.subject(); m.panel == open {
-				chosen := open.matches()
-				open.options, _ = modelDial().pickable(m, name, now.Model)
-				if open.menu.at > 0 && open.menu.at < len(chosen) { // the selection stays on what the user moved it to
-					open.menu.at = max(0, slices.IndexFunc(open.matches(), func(o option) bool { return o.value == chosen[open.menu.at].value }))
-				}
+			before, at := open.matches(), open.menu.at
+			open.options, _ = modelDial().pickable(m, name, current)
+			if at < len(before) { // Enter must still take what the user has selected
+				open.menu.at = max(0, slices.IndexFunc(open.matches(), func(o option) bool { return o.value == before[at].value }))
 			}
 		}
 	})

@@ -30,6 +30,7 @@ type model struct {
 	preview  preview
 	tasks    taskBox
 	launcher launcher
+	offers   offers
 	drafts   map[string]string // unsent replies, by session
 	history  history
 	status   status

@@ -96,6 +96,7 @@ func stateLook(t look.Theme, state signals.State) (glyph string, style look.Styl
 // A rowPainter draws the rows of one frame.
 type rowPainter struct {
 	look.Theme
+	metered                                   bool // some row has a meter, and there is room for it
 	width, nameWidth, detailWidth, countWidth int
 	hostWidth                                 int
 	now                                       time.Time // in whole seconds, so that all ages change in one frame
@@ -117,6 +118,7 @@ func (l *list) view(m *model, width, height int) ([]string, time.Time) {
 			p.countWidth = max(p.countWidth, look.Width(lineCounts(p.Theme, it.row.Count)))
 		}
 		if it.row != nil && m.settings.RowDetails && width >= 64 {
+			p.metered = p.metered || it.row.Driven && width >= meterMinWidth
 			p.detailWidth = max(p.detailWidth, min(look.Width(detail(it.row)), width/5))
 		}
 	}
@@ -188,6 +190,9 @@ func (p *rowPainter) row(row *store.Row, marked bool) string {
 	if counts := lineCounts(p.Theme, row.Count); counts != "" || p.countWidth > 0 && p.detailWidth > 0 {
 		right = look.Spaces(2+p.countWidth-look.Width(counts)) + counts + right
 	}
+	if p.metered {
+		right = p.Muted.On(meter(row)) + right
+	}
 	if p.detailWidth > 0 {
 		right = "  " + p.Muted.On(look.Fit(detail(row), p.detailWidth)) + right
 	}
@@ -196,7 +201,7 @@ func (p *rowPainter) row(row *store.Row, marked bool) string {
 
 // detail is the column that says what runs.
 func detail(row *store.Row) string {
-	return inert(cmp.Or(row.Profile, "job") + " " + row.Model)
+	return inert(cmp.Or(row.Profile, "job") + " " + row.ModelOr(row.Model))
 }
 
 // text says what the user most needs to know of a row, that first.

@@ -50,7 +50,7 @@ type Console struct {
 
 // New returns the console of the session whose files are s. It takes over sc.
 func New(s store.Session, sc *screen.Screen, name string, changed func()) *Console {
-	c := &Console{home: s.Home, changed: changed, screen: sc, name: name, journal: journal{log: s.Log()}}
+	c := &Console{home: s.Home, changed: changed, screen: sc, name: name, journal: journal{log: s.Log(), muted: true}}
 	sc.SetLabel(name)
 	sc.KeepScrolled(true)
 	return c

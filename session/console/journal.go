@@ -19,7 +19,7 @@ var seed = sync.OnceValue(maphash.MakeSeed)
 type journal struct {
 	log     *store.Log
 	pending []byte
-	muted   bool // the program writes the log itself
+	muted   bool // the program writes the log itself, or the screen is an earlier host's and was logged then
 
 	// Lines are known by their hashes.
 	logged map[uint64]int // on the screen, and in the log already

@@ -75,11 +75,11 @@ func TestLongLineLosesNothing(t *testing.T) {
 
 func TestBoxEdits(t *testing.T) {
 	for keys, want := range map[string]string{
-		"abc\x7f\x1b[Dé":               "aéb",
-		"one two\x17three\x01>\x05<":   ">one three<",
-		"a\x1b\rb\x1b[A\x1b[15~":       "a\nb",
+		"abc\x7f\x1b[Dé":                     "aéb",
+		"one two\x17three\x01>\x05<":         ">one three<",
+		"a\x1b\rb\x1b[A\x1b[15~":             "a\nb",
 		"\x1b[200~a\r\nb\x1b[201~\x1b[D\x0b": "a\n",
-		"\x7f\x04gone\x03":             "",
+		"\x7f\x04gone\x03":                   "",
 	} {
 		var b Box
 		for range b.Type([]byte(keys)) {
