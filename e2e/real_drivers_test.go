@@ -27,11 +27,7 @@ func TestRealDrivers(t *testing.T) {
 		{"copilot-acp", "", `/ commands`},
 	} {
 		t.Run(a.profile, func(t *testing.T) {
-			w := realWorld(t)
-			if os.MkdirAll(os.Getenv("MODEL_DUMP"), 0o700) != nil {
-				t.Skip("needs the requests' bodies: give the sandbox --env MODEL_DUMP=/tmp/demo/dump")
-			}
-			trustFolder(w)
+			w := drivenWorld(t)
 			first := "STREAM from " + a.profile
 			id := w.roost("run", "--profile", a.profile, first)
 			defer func() {
@@ -141,12 +137,7 @@ func (a drivenAgent) takeover(w *world, id, first string) {
 	if turns := modelTurns(w.t, after); len(turns) != 1 || !strings.Contains(turns[0].Text, driver.VisitNote[:40]) {
 		w.t.Errorf("the queued reply arrived as %+v", turns)
 	}
-	bodies, _ := filepath.Glob(filepath.Join(os.Getenv("MODEL_DUMP"), "*"))
-	for _, name := range bodies {
-		data, _ := os.ReadFile(name)
-		if body := string(data); strings.Contains(body, after) && strings.Contains(body, first) && strings.Contains(body, during) {
-			return
-		}
+	if !requested(first, during, after) {
+		w.t.Error("no request after the takeover holds what was said both before and during it")
 	}
-	w.t.Error("no request after the takeover holds what was said both before and during it")
 }

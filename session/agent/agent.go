@@ -31,7 +31,7 @@ type Config struct {
 
 	// A driver passes these on by its protocol, at every start.
 	MCPServers       []MCPServer
-	OnlyTheseServers bool   // shut out the agent's own
+	OnlyTheseServers bool   // shut out the agent's own; ACP cannot
 	Instructions     string // added to its system prompt; over ACP, put before its first task
 
 	Console *console.Console
@@ -43,6 +43,7 @@ type MCPServer struct {
 	Name, Command string
 	Args          []string
 	Env           map[string]string
+	Approved      bool // its tools run without a question, where the protocol can say so
 }
 
 // An Agent is one running process. Its methods may be called from any goroutine.

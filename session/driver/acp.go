@@ -11,7 +11,6 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
-	"roost/profile"
 	"roost/session/store"
 )
 
@@ -33,13 +32,7 @@ type legacyModels struct {
 
 const acpAuthRequired = -32000
 
-// args shuts out the agent's own MCP servers by the profile's means, as the protocol has none.
-func (c *acpClient) args() ([]string, error) {
-	if c.OnlyTheseServers {
-		return c.Profile.MCP.IsolationArgs, nil
-	}
-	return nil, nil
-}
+func (*acpClient) args() ([]string, error) { return nil, nil }
 
 func (c *acpClient) open() error {
 	result, err := c.call(acp.AgentMethodInitialize, acp.InitializeRequest{
@@ -97,87 +90,6 @@ func (c *acpClient) servers() []acp.McpServer {
 		servers = append(servers, acp.McpServer{Stdio: server})
 	}
 	return servers
-}
-
-// keepMode puts a reopened conversation back in the mode that it began in.
-func (c *acpClient) keepMode(mode string) (err error) {
-	setting := c.setting("mode")
-	if setting != nil {
-		mode = string(setting.CurrentValue)
-	}
-	switch first := c.options.Thread.Permissions; {
-	case c.options.Conversation == "":
-		c.options.Thread.Permissions = mode
-	case first == "" || first == mode:
-	case setting != nil:
-		err = c.set(setting, first)
-	default:
-		_, err = c.call(acp.AgentMethodSessionSetMode, object{"sessionId": c.session, "modeId": first})
-	}
-	return err
-}
-
-// configured takes the settings in a message that may hold them.
-func (c *acpClient) configured(message json.RawMessage) {
-	if options := decode[struct{ ConfigOptions []json.RawMessage }](message).ConfigOptions; options != nil {
-		c.settings = nil
-		for _, option := range options { // one by one, so that one of a new kind costs no other
-			c.settings = append(c.settings, decode[acp.SessionConfigOption](option))
-		}
-	}
-	if model := c.setting("model"); model != nil {
-		c.report(string(model.CurrentValue))
-	}
-}
-
-func (c *acpClient) setting(category acp.SessionConfigOptionCategory) *acp.SessionConfigOptionSelect {
-	for _, option := range c.settings {
-		if s := option.Select; s != nil && (s.Category != nil && *s.Category == category || string(s.Id) == string(category)) {
-			return s
-		}
-	}
-	return nil
-}
-
-func (c *acpClient) set(setting *acp.SessionConfigOptionSelect, value string) error {
-	result, err := c.call(acp.AgentMethodSessionSetConfigOption, acp.SetSessionConfigOptionValueId{
-		SessionId: c.session, ConfigId: setting.Id, Value: acp.SessionConfigValueId(value),
-	})
-	c.configured(result)
-	return err
-}
-
-func (c *acpClient) choose(model string) error {
-	switch setting := c.setting("model"); {
-	case c.modelInArgv():
-		return nil
-	case setting != nil:
-		return c.set(setting, model)
-	case c.legacy == nil:
-		return errors.New("it offers no choice of model")
-	}
-	_, err := c.call("session/set_model", object{"sessionId": c.session, "modelId": model})
-	if err == nil {
-		c.report(model)
-	}
-	return err
-}
-
-func (c *acpClient) models() (models []profile.Model, _ error) {
-	if setting := c.setting("model"); setting != nil {
-		options := valueOf(setting.Options.Ungrouped)
-		for _, group := range valueOf(setting.Options.Grouped) {
-			options = append(options, group.Options...)
-		}
-		for _, o := range options {
-			models = append(models, profile.Model{ID: string(o.Value), Description: cmp.Or(valueOf(o.Description), o.Name)})
-		}
-		return models, nil
-	}
-	for _, m := range valueOf(c.legacy).AvailableModels {
-		models = append(models, profile.Model{ID: m.ModelID, Description: cmp.Or(m.Description, m.Name)})
-	}
-	return models, nil
 }
 
 func valueOf[T any](p *T) (value T) {

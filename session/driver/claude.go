@@ -104,14 +104,19 @@ func (c *claude) args() ([]string, error) {
 	if len(c.MCPServers) == 0 {
 		return args, nil
 	}
+	for _, s := range c.MCPServers {
+		if s.Approved {
+			args = append(args, "--allowedTools=mcp__"+s.Name)
+		}
+	}
 	// In a file, since anyone can read an argv and a server's env may hold a token.
 	path := filepath.Join(c.options.Files, "mcp.json")
 	return append(args, "--mcp-config="+path), store.WriteJSON(path, object{"mcpServers": c.serverTable()})
 }
 
 // serverTable returns the MCP servers by name, as Claude and Codex take them.
-func (a *Agent) serverTable() object {
-	table := object{}
+func (a *Agent) serverTable() map[string]object {
+	table := map[string]object{}
 	for _, s := range a.MCPServers {
 		env := map[string]string{}
 		maps.Copy(env, s.Env)

@@ -142,8 +142,13 @@ func (c *codex) checkAccount() error {
 }
 
 // servers returns the MCP servers to merge with the user's, which can only be shut out one by one.
-func (c *codex) servers() (object, error) {
+func (c *codex) servers() (map[string]object, error) {
 	table := c.serverTable()
+	for _, s := range c.MCPServers {
+		if s.Approved {
+			table[s.Name]["default_tools_approval_mode"] = "approve"
+		}
+	}
 	if !c.OnlyTheseServers {
 		return table, nil
 	}

@@ -84,7 +84,9 @@ func (h *host) checkTakeover(force bool) error {
 	case r.Conversation == "":
 		return errors.New("it has no conversation to open yet\nhint: give it a task first")
 	}
-	return profile.CheckConversation(r.Conversation)
+	// Checked while the driver still runs.
+	_, err := agent.Find(r.Profile.Native[0], r.Dir, h.environment(profile.Values{Cwd: r.Dir}))
+	return errors.Join(err, profile.CheckConversation(r.Conversation))
 }
 
 func (h *host) startNative(c agent.Config, v profile.Values) (agent.Agent, error) {
