@@ -23,7 +23,7 @@ func TestRealDrivers(t *testing.T) {
 		{"codex-server", "gpt-5.4", `Ask Codex[\s\S]* · /`},
 		{"opencode-acp", "scripted/other", `ctrl\+p`},
 		{"gemini-acp", "gemini-3.8-flash", `Type your message`},
-		{"qwen-acp", "", `Type your message`},
+		{"qwen-acp", "demo", `Type your message`},
 		{"copilot-acp", "", `/ commands`},
 	} {
 		t.Run(a.profile, func(t *testing.T) {
@@ -41,6 +41,9 @@ func TestRealDrivers(t *testing.T) {
 			}
 			w.awaitState(id, signals.Done)
 			a.approvals(w, id)
+			if spent := w.row(id).Tokens; spent.Input > 500 {
+				t.Errorf("at most five requests of 100 tokens are counted as %+v", spent)
+			}
 			a.interrupt(w, id)
 			a.changeModel(w, id)
 
@@ -107,7 +110,7 @@ func (a drivenAgent) interrupt(w *world, id string) {
 }
 
 func (a drivenAgent) changeModel(w *world, id string) {
-	if a.otherModel == "" { // the sandbox gives it one model
+	if a.otherModel == "" { // with the sandbox's provider it offers no choice
 		return
 	}
 	w.roost("model", id, a.otherModel)

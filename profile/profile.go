@@ -57,6 +57,7 @@ type Profile struct {
 	Native       []string `json:"native,omitempty"` // argv that opens a driven conversation in the agent's own interface
 	Login        string   `json:"login,omitempty"`  // the command to name when it is not logged in
 	Billing      string   `json:"billing,omitempty" oneof:"auto subscription api"`
+	UsageTotals  bool     `json:"usageTotals,omitempty"` // over ACP, a turn ends with the tokens since the start rather than its own
 	Protocol     bool     `json:"protocol,omitempty"`
 	MCP          MCP      `json:"mcp,omitzero"`
 	SystemPrompt string   `json:"systemPrompt,omitempty" oneof:"prefix none"`

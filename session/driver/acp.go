@@ -21,7 +21,10 @@ type acpClient struct {
 	settings []acp.SessionConfigOption
 	legacy   *legacyModels
 	message  acp.MessageId
-	costSeen store.Cost // the conversation's, as last told
+
+	// As last told.
+	costSeen   store.Cost
+	tokensSeen store.Tokens
 }
 
 // legacyModels has gone from the protocol, but is all that Gemini offers.
@@ -107,10 +110,8 @@ func (c *acpClient) prompt(text string) {
 	request := acp.PromptRequest{SessionId: c.session, Prompt: []acp.ContentBlock{acp.TextBlock(text)}}
 	c.request(acp.AgentMethodSessionPrompt, request, func(result json.RawMessage, err error) {
 		response := decode[acp.PromptResponse](result)
-		if u := response.Usage; u != nil {
-			// Agents differ on whether the input includes what was cached, but not on the total.
-			output := u.OutputTokens + valueOf(u.ThoughtTokens)
-			c.spend("", store.Usage{Tokens: store.Tokens{Input: max(u.InputTokens, u.TotalTokens-output), Output: output}})
+		if response.Usage != nil {
+			c.count(*response.Usage)
 		}
 		switch reason := response.StopReason; {
 		case needsLogin(err):
@@ -123,6 +124,17 @@ func (c *acpClient) prompt(text string) {
 		}
 		c.endTurn(err)
 	})
+}
+
+func (c *acpClient) count(u acp.Usage) {
+	// Agents differ on whether the input includes what was cached, but not on the total.
+	output := u.OutputTokens + valueOf(u.ThoughtTokens)
+	told := store.Tokens{Input: max(u.InputTokens, u.TotalTokens-output), Output: output}
+	if !c.Profile.UsageTotals || told.Input < c.tokensSeen.Input {
+		c.tokensSeen = store.Tokens{}
+	}
+	c.spend("", store.Usage{Tokens: store.Tokens{Input: told.Input - c.tokensSeen.Input, Output: told.Output - c.tokensSeen.Output}})
+	c.tokensSeen = told
 }
 
 func (c *acpClient) interrupt() {
