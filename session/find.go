@@ -19,6 +19,11 @@ type List struct{}
 
 func (List) run(ctx context.Context, home store.Home) ([]store.Row, error) {
 	rows, err := storedRows(home)
+	return currentRows(ctx, home, rows), err
+}
+
+// currentRows brings stored rows up to date.
+func currentRows(ctx context.Context, home store.Home, rows []store.Row) []store.Row {
 	// Together, so that hosts that hang cost one wait and not one each.
 	var asking sync.WaitGroup
 	for i, row := range rows {
@@ -27,7 +32,7 @@ func (List) run(ctx context.Context, home store.Home) ([]store.Row, error) {
 		}
 	}
 	asking.Wait()
-	return rows, err
+	return rows
 }
 
 // Show returns one session's row.

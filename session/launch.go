@@ -110,7 +110,7 @@ func (a Launch) record(home store.Home, settings *config.Settings, dir string) (
 		}
 	}
 	r = store.Record{
-		UUID: uuid.NewString(), Group: a.Group, Dir: dir, CreatedAt: time.Now(), Command: a.Command, Fanout: a.Fanout,
+		UUID: uuid.NewString(), Named: a.Name != "", Group: a.Group, Dir: dir, CreatedAt: time.Now(), Command: a.Command, Fanout: a.Fanout,
 		Cols: cmp.Or(a.Cols, store.DefaultCols), Rows: cmp.Or(a.Rows, store.DefaultRows),
 	}
 	if min(r.Cols, r.Rows) < 1 || max(r.Cols, r.Rows) > store.MaxSide {
@@ -122,8 +122,8 @@ func (a Launch) record(home store.Home, settings *config.Settings, dir string) (
 	if r.Task, err = cleanText("task", a.Task); err != nil {
 		return r, err
 	}
-	if a.Group != signals.Inert(a.Group, store.MaxName) || strings.ContainsAny(a.Group, "/:") {
-		return r, fmt.Errorf("%q cannot name a group: use up to %d plain characters, with no / or :", a.Group, store.MaxName)
+	if err := checkGroup(a.Group); err != nil {
+		return r, err
 	}
 	if a.Profile != "" || len(a.Command) == 0 {
 		if a.Profile == "" {
@@ -150,6 +150,13 @@ func (a Launch) record(home store.Home, settings *config.Settings, dir string) (
 		return r, fmt.Errorf("the profile %s takes no task\nhint: start it without one, and then reply", a.Profile)
 	}
 	return r, checkChoices(r.Profile, a.Model, a.Thinking)
+}
+
+func checkGroup(group string) error {
+	if group != signals.Inert(group, store.MaxName) || strings.ContainsAny(group, "/:") {
+		return fmt.Errorf("%q cannot name a group: use up to %d plain characters, with no / or :", group, store.MaxName)
+	}
+	return nil
 }
 
 func checkChoices(p profile.Profile, model, thinking string) error {

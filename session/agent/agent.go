@@ -77,6 +77,15 @@ type Status struct {
 	Conversation string // once the agent has stored one
 	Thread       store.Thread
 	Meter        store.Meter
+
+	Told *Told // set once it has reported over the agent protocol
+}
+
+// Told is what an agent says of itself beside its state.
+type Told struct {
+	Name, Model string // empty for those of its launch
+	NoMessages  bool
+	Meter       store.Meter
 }
 
 // ErrHeld means that nothing of a reply was delivered, so that it can wait and be tried again.

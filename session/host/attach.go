@@ -22,6 +22,7 @@ func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 	if err := h.call(func() error { h.restartNow(true); taken = h.takeover; return nil }); err != nil {
 		return wire.Response{}, err
 	}
+	h.renewGroup()
 	fd, ok := c.TakeFile()
 	if !ok {
 		return wire.Response{}, errors.New("no terminal came with the request")

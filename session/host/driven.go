@@ -18,6 +18,8 @@ func (h *host) startAgent(c agent.Config, v profile.Values) (_ agent.Agent, err 
 	switch {
 	case h.takeover != nil:
 		return h.startNative(c, v)
+	case c.Profile.Protocol && !c.Profile.Driven():
+		return h.speak(c, h.line())
 	case !r.Profile.Driven():
 		return tty.Start(c)
 	}
@@ -61,7 +63,7 @@ func (h *host) typedTo() bool { return !h.Record.Profile.Driven() && h.console.A
 func (h *host) switchInPlace() bool {
 	d, ok := h.agent.(*driver.Agent)
 	if ok = ok && h.Row.Thinking == h.Record.Thinking && d.Choose(h.Record.Model); ok {
-		h.Row.Model = h.Record.Model
+		h.life.model, h.Row.Model = h.Record.Model, h.Record.Model
 		h.read() // so that nobody is told of the old model, or of its refusal
 	}
 	return ok

@@ -28,6 +28,7 @@ import (
 type host struct {
 	*store.Ledger
 	spec    Spec
+	speak   Protocol
 	lock    io.Closer
 	console *console.Console
 	agent   agent.Agent
@@ -52,9 +53,9 @@ type host struct {
 	end       context.CancelFunc
 }
 
-func start(spec Spec) (_ *host, err error) {
+func start(spec Spec, speak Protocol) (_ *host, err error) {
 	s := spec.Home.Session(spec.Record.ID)
-	h := &host{spec: spec, signals: make(chan os.Signal, 4), calls: make(chan func()), poked: make(chan struct{}, 1)}
+	h := &host{spec: spec, speak: speak, signals: make(chan os.Signal, 4), calls: make(chan func()), poked: make(chan struct{}, 1)}
 	h.alerter.wake = h.poke
 	h.ended, h.end = context.WithCancel(context.Background())
 	// A closed pipe is the launcher's going, and no reason to end.
@@ -105,7 +106,9 @@ func (h *host) open(s store.Session) (sc *screen.Screen, err error) {
 		sc = screen.New(record.Cols, record.Rows, h.spec.HistoryLines)
 	}
 	h.Record, h.rows.events = record, s.Events()
-	if h.spec.Reply != nil {
+	h.Row.Stint++
+	if h.skipHandled(); h.spec.Reply != nil {
+		go h.renewGroup()
 		_, err = h.enqueue(*h.spec.Reply)
 	}
 	return sc, err

@@ -41,6 +41,7 @@ type life struct {
 	ctx     context.Context // of whatever is being typed to it
 	cancel  context.CancelFunc
 	started time.Time
+	model   string       // as launched
 	last    agent.Status // before the exit
 	ending  ending
 	setup   bool        // it is worktreeSetup that runs
@@ -97,7 +98,7 @@ func (h *host) launch(again bool) error {
 	if err != nil {
 		return err
 	}
-	h.agent, h.life = a, life{started: time.Now(), setup: setup}
+	h.agent, h.life = a, life{model: r.Model, started: time.Now(), setup: setup}
 	if r.Unstarted && !setup {
 		h.Record.Unstarted = false
 		_ = h.SaveRecord(h.Record) // at worst a resume gives the task again
@@ -222,7 +223,7 @@ func (h *host) switchModel(s agent.Status) {
 }
 
 func (h *host) switching() bool {
-	return h.Row.Model != h.Record.Model || h.Row.Thinking != h.Record.Thinking
+	return h.life.model != h.Record.Model || h.Row.Thinking != h.Record.Thinking
 }
 
 // turnEnded renews the restarts of an agent that has proved steady.

@@ -41,6 +41,8 @@ func (h *host) hold(s agent.Status, next store.Reply) string {
 		return s.Hold
 	case h.typedTo():
 		return "someone is attached"
+	case next.Peer != nil && s.State == signals.NeedsInput:
+		return "the agent is waiting for you"
 	case next.AfterTurn && s.Turn:
 		return "waiting for the turn to end"
 	case next.AfterTurn && s.State == signals.Working:
@@ -51,6 +53,10 @@ func (h *host) hold(s agent.Status, next store.Reply) string {
 
 // deliver starts typing the next reply, if nothing holds it.
 func (h *host) deliver(s agent.Status) {
+	if box, ok := h.agent.(Mailbox); ok {
+		h.handOver(box, s)
+		return
+	}
 	next, ok := h.Queue.Next()
 	h.Row.Held, h.Row.Draft = "", false
 	if !ok {
@@ -114,7 +120,7 @@ func (o *outbox) report(q store.Queue, row store.Row) {
 	next, _ := q.Next()
 	for seq := range o.waiters {
 		switch {
-		case !slices.ContainsFunc(q.Replies, func(r store.Reply) bool { return r.Seq == seq }):
+		case !slices.ContainsFunc(q.Replies, func(r store.Reply) bool { return r.Seq == seq && r.State != store.Handed }):
 			o.answer(seq, wire.Response{})
 		case row.Held != "":
 			o.answer(seq, wire.Response{Held: row.Held})

@@ -50,7 +50,12 @@ func (h *host) read() agent.Status {
 	case s.ExitCode != nil || h.life.ending != notEnding:
 		// The row stays as it was until the end is settled.
 	default:
-		h.life.last = s
+		if h.life.last = s; s.Told != nil {
+			h.tell(*s.Told)
+		}
+		if s.State == signals.Failed && row.State != signals.Failed {
+			row.Stint++
+		}
 		h.follow(s)
 		row.State, row.Reason, row.Evidence, row.Turn, row.StillSince = s.State, s.Reason, s.Evidence, s.Turn, s.StillSince
 		row.Text, row.Question, row.Subject, row.Dialog = s.Text, s.Question, s.Subject, s.Dialog

@@ -139,6 +139,8 @@ func (h *host) answer(r wire.Request) (response wire.Response, err error) {
 		response.Text, err = h.console.Recording()
 	case r.Op == wire.OpSend && r.Reply != nil:
 		return h.send(r)
+	case r.Op == wire.OpPost && r.Reply != nil:
+		return h.post(*r.Reply)
 	case r.Op == wire.OpReplies:
 		err = h.call(func() error { response.Replies = h.Queue.Replies; return nil })
 	case r.Op == wire.OpClear:
@@ -175,10 +177,13 @@ func (h *host) send(r wire.Request) (wire.Response, error) {
 			return wire.Response{}, err
 		}
 	}
+	h.renewGroup()
 	var outcome <-chan wire.Response
 	err := h.call(func() error {
 		if h.life.ending == userStop || h.life.ending == shutdown {
 			return errGone
+		} else if err := h.refuseCommand(r.Reply.Text); err != nil {
+			return err
 		}
 		seq, err := h.enqueue(*r.Reply)
 		if err == nil {

@@ -69,12 +69,12 @@ func Spawn(spec Spec) (store.Row, error) {
 }
 
 // Main is a host process: it reads its Spec from in, answers on out and serves the session to its end.
-func Main(in io.Reader, out io.Writer) error {
+func Main(in io.Reader, out io.Writer, speak Protocol) error {
 	var spec Spec
 	if err := json.NewDecoder(in).Decode(&spec); err != nil {
 		return err
 	}
-	h, err := start(spec)
+	h, err := start(spec, speak)
 	result := wire.Response{Gone: errors.Is(err, ErrRunning)}
 	if err != nil {
 		result.Error = err.Error()

@@ -98,6 +98,7 @@ func (l *Ledger) Apply(e Edit) error {
 	if e.Name != nil || e.Model != nil || e.Thinking != nil {
 		record := l.Record
 		set(&record.Name, e.Name)
+		record.Named = record.Named || e.Name != nil
 		set(&record.Model, e.Model)
 		set(&record.Thinking, e.Thinking)
 		if err := l.SaveRecord(record); err != nil {

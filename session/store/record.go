@@ -30,6 +30,7 @@ type Record struct {
 	ID        string    `json:"id"`
 	UUID      string    `json:"uuid"`
 	Name      string    `json:"name"`
+	Named     bool      `json:"named,omitempty"` // the user chose the name
 	Group     string    `json:"group,omitempty"`
 	Dir       string    `json:"dir"`
 	CreatedAt time.Time `json:"createdAt"`

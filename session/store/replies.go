@@ -15,6 +15,7 @@ const (
 	Waiting     ReplyState = "waiting"
 	Typing      ReplyState = "typing"
 	Unconfirmed ReplyState = "unconfirmed" // it may have arrived, so it is never typed again unasked
+	Handed      ReplyState = "handed"      // over the agent protocol, and not yet acknowledged
 )
 
 // A Reply is text on its way to an agent.
@@ -23,7 +24,21 @@ type Reply struct {
 	Text      string     `json:"text"`
 	AfterTurn bool       `json:"afterTurn,omitempty"`
 	State     ReplyState `json:"state"`
+	Peer      *Peer      `json:"peer,omitempty"` // set unless it is the user's
 }
+
+// A Peer is the sender of an item that is not the user's, in the agent protocol's words.
+type Peer struct {
+	Kind     string `json:"kind"`
+	From     string `json:"from"`
+	Relation string `json:"relation"`
+}
+
+// maxPeerItems are counted apart from the user's replies, so that agents cannot crowd those out.
+const maxPeerItems = 20
+
+// ErrPeersFull refuses one more.
+var ErrPeersFull = errors.New("20 items from its peers are queued already, which is the limit")
 
 // A Queue is a session's undelivered replies, oldest first. Its methods return a
 // changed copy, so that a change that cannot be stored is simply dropped.
@@ -60,7 +75,15 @@ func (s Session) SaveQueue(q Queue) error {
 
 // Add appends a reply, whose number becomes LastSeq.
 func (q Queue) Add(r Reply) (Queue, error) {
-	if queued, _ := q.Count(); queued >= MaxReplies {
+	alike := 0
+	for _, old := range q.Replies {
+		if old.State != Unconfirmed && (old.Peer == nil) == (r.Peer == nil) {
+			alike++
+		}
+	}
+	if r.Peer != nil && alike >= maxPeerItems {
+		return q, ErrPeersFull
+	} else if alike >= MaxReplies {
 		return q, fmt.Errorf("%d replies are queued already, which is the limit\nhint: wait for them, or cancel some with: roost replies", MaxReplies)
 	}
 	q.LastSeq++
@@ -79,6 +102,8 @@ func (q Queue) Edit(seq int, text string) (Queue, error) {
 		return q, fmt.Errorf("reply %d is being typed", seq)
 	case text == "":
 		return q.Without(seq), nil
+	case q.Replies[i].State == Handed:
+		return q, fmt.Errorf("the agent has reply %d already", seq)
 	}
 	q = q.With(seq, Waiting)
 	q.Replies[i].Text = text
@@ -100,14 +125,15 @@ func (q Queue) Without(seq int) Queue {
 	return q
 }
 
-// Next returns the oldest reply that is not in doubt.
-func (q Queue) Next() (Reply, bool) {
+// Next returns the oldest reply that is not in doubt. The user's go before the peers',
+// which wait for the end of a turn that may itself wait for the user.
+func (q Queue) Next() (next Reply, ok bool) {
 	for _, r := range q.Replies {
-		if r.State != Unconfirmed {
-			return r, true
+		if r.State != Unconfirmed && (!ok || next.Peer != nil && r.Peer == nil) {
+			next, ok = r, true
 		}
 	}
-	return Reply{}, false
+	return next, ok
 }
 
 // Count returns how many replies are yet to be submitted, and how many are in doubt.

@@ -54,6 +54,9 @@ type Row struct {
 	Interrupted bool   `json:"interrupted,omitempty"` // its host or machine went down
 	Unreachable bool   `json:"unreachable,omitempty"` // its machine is out of reach, and the row is as last seen
 
+	Stint      int  `json:"stint,omitempty"`      // rises with each host and each failure, which end its claims on the board
+	NoMessages bool `json:"noMessages,omitempty"` // it speaks the agent protocol, and takes nothing from peers
+
 	Pinned bool `json:"pinned,omitempty"`
 	Unread bool `json:"unread,omitempty"`
 	Alerts int  `json:"alerts,omitempty"` // rises when it needs input, finishes or fails

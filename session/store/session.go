@@ -54,6 +54,9 @@ func (s Session) Dir() string { return s.Home.Path("sessions", s.ID) }
 // Path returns the path of one of the session's files.
 func (s Session) Path(name string) string { return filepath.Join(s.Dir(), name) }
 
+// JobDir is for an agent that speaks the agent protocol to keep its own files in.
+func (s Session) JobDir() string { return s.Path("job") }
+
 // Socket is where the session's host listens.
 func (s Session) Socket() string { return s.Path("sock") }
 

@@ -21,6 +21,7 @@ const (
 	OpScreen    Op = "screen"
 	OpRecord    Op = "record"
 	OpSend      Op = "send"
+	OpPost      Op = "post" // queue a peer's item
 	OpReplies   Op = "replies"
 	OpClear     Op = "clear"
 	OpAnswer    Op = "answer"

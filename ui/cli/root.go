@@ -13,6 +13,7 @@ import (
 	"roost/config"
 	"roost/session/host"
 	"roost/session/proc"
+	"roost/session/protocol"
 	"roost/session/remote"
 	"roost/session/store"
 )
@@ -27,7 +28,7 @@ const (
 // Main runs the command line and returns the exit status.
 func Main(args []string) int {
 	if len(args) == 2 && args[0] == proc.HostVerb {
-		return status(host.Main(os.Stdin, os.Stdout))
+		return status(host.Main(os.Stdin, os.Stdout, protocol.Server{Version: version()}.Start))
 	}
 	defer remote.Abandon()
 	root := Command()
@@ -89,6 +90,9 @@ func Command() *cobra.Command {
 			diffCommand(),
 			mergeCommand(),
 			compareCommand(),
+		}},
+		{"Teams", []*cobra.Command{
+			boardCommand(),
 		}},
 		{"Set up", []*cobra.Command{
 			profilesCommand(),

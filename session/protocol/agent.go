@@ -1,0 +1,180 @@
+// Package protocol serves the agent protocol (docs/agent-protocol.md) for one session, inside its host.
+// The agent runs on a terminal like any other, but reports its own state and is handed its replies.
+package protocol
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"roost/session/agent"
+	"roost/session/host"
+	"roost/session/store"
+	"roost/session/tty"
+	"roost/session/wire"
+	"roost/signals"
+)
+
+// An Agent is one start of a process that speaks the protocol.
+type Agent struct {
+	*tty.Agent
+	host     host.Line
+	token    string
+	version  string
+	listener *wire.Listener
+	ctx      context.Context // ends after the process, once all that it wrote has been read
+	cancel   context.CancelFunc
+	readers  sync.WaitGroup
+	watches  watches
+	ending   sync.Once
+
+	mu       sync.Mutex
+	screen   agent.Status // as last read while the process ran
+	report   *report      // the latest
+	current  *connection  // of that report, while it is open
+	deaf     bool         // that connection takes no peer items
+	meter    store.Meter
+	queue    []store.Reply
+	expected time.Time // until when a report is expected of a reply just handed over
+}
+
+// A Server starts such agents.
+type Server struct {
+	Version string // roost's, as hello tells it
+}
+
+// Start listens on the session's own socket, and starts the process with the means to find it.
+func (s Server) Start(c agent.Config, line host.Line) (agent.Agent, error) {
+	a := &Agent{version: s.Version, host: line, meter: line.Meter}
+	socket, err := wire.ShortPath(line.Path("agent.sock"))
+	if err != nil {
+		return nil, err
+	}
+	if a.token, err = tokenOf(line.Session); err != nil {
+		return nil, fmt.Errorf("cannot store the session: %w", err)
+	}
+	if err := os.MkdirAll(line.JobDir(), 0o700); err != nil {
+		return nil, err
+	}
+	if a.listener, err = wire.Listen(line.Path("agent.sock")); err != nil {
+		return nil, err
+	}
+	c.Env = append(c.Env, "ROOST_JOB_ID="+line.ID, "ROOST_JOB_TOKEN="+a.token, "ROOST_SOCKET="+socket, "ROOST_JOB_DIR="+line.JobDir())
+	if a.Agent, err = tty.Start(c); err != nil {
+		return nil, errors.Join(err, a.listener.Close())
+	}
+	a.screen.State = signals.Working
+	a.ctx, a.cancel = context.WithCancel(context.Background())
+	a.resumeWatches()
+	go a.accept()
+	return a, nil
+}
+
+// tokenOf returns the session's token. It must outlive the host, so it is stored. It opens nothing but
+// the socket beside it, which whoever can read it could reach anyway.
+func tokenOf(s store.Session) (token string, err error) {
+	if store.ReadJSON(s.Path("token.json"), &token) == nil && token != "" {
+		return token, nil
+	}
+	token = rand.Text()
+	return token, store.WriteJSON(s.Path("token.json"), token)
+}
+
+// Status is the screen's reading until the first report, and from then on the latest report's.
+func (a *Agent) Status() agent.Status {
+	s := a.Agent.Status()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if s.ExitCode == nil {
+		a.screen = s
+	} else if a.ending.Do(func() { go a.drain() }); a.ctx.Err() != nil {
+		if a.report != nil {
+			s.Text = a.report.status().Text
+		}
+		return s
+	}
+	if s = a.screen; a.report != nil {
+		s = a.report.status()
+		s.Told.NoMessages, s.Told.Meter = a.deaf, a.meter
+		if s.State != signals.Working && time.Now().Before(a.expected) {
+			s.State, s.Evidence, s.Question, s.Choices, s.Dialog = signals.Working, "a reply was handed over", "", nil, ""
+		}
+	}
+	switch s.Draft = false; {
+	case a.current != nil:
+		s.Hold = ""
+	case a.report == nil && (s.State == signals.Working || !s.Up):
+		s.Hold = store.HeldStarting
+	default:
+		s.Hold = "the agent is not connected"
+	}
+	return s
+}
+
+// Offer is part of host.Mailbox.
+func (a *Agent) Offer(queue []store.Reply) (taken []int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.queue = queue; a.current == nil {
+		return nil
+	}
+	for _, r := range queue {
+		if r.State != store.Handed && a.current.takes(r) {
+			taken = append(taken, r.Seq)
+			if r.Peer == nil {
+				a.expected = time.Now().Add(a.Profile.Settle())
+				time.AfterFunc(a.Profile.Settle(), a.Changed)
+			}
+		}
+	}
+	a.current.wake()
+	return taken
+}
+
+// Answer replies with the text of a reported choice. Before any report, it presses keys.
+func (a *Agent) Answer(ctx context.Context, dialog string, n int) error {
+	s := a.Status()
+	switch {
+	case s.Reason != signals.ReasonReport || s.Told == nil:
+		return a.Agent.Answer(ctx, dialog, n)
+	case s.Dialog == "":
+		return agent.ErrNoDialog
+	case dialog != "" && dialog != s.Dialog:
+		return agent.ErrDialogChanged
+	case n < 1 || n > len(s.Choices):
+		return fmt.Errorf("there is no choice %d: they go from 1 to %d", n, len(s.Choices))
+	}
+	return a.host.Post(store.Reply{Text: s.Choices[n-1]})
+}
+
+// Clear does nothing: replies do not pass through an input box.
+func (a *Agent) Clear(context.Context) error { return nil }
+
+// Stop ends the process and all that it started.
+func (a *Agent) Stop() {
+	a.Agent.Stop()
+	a.Status()
+	<-a.ctx.Done()
+}
+
+// take makes r the latest report, and its connection the session's.
+func (a *Agent) take(c *connection, r *report) {
+	a.mu.Lock()
+	items := r.AgentItems.value
+	if a.current != c || items && !c.items {
+		c.sent = 0
+	}
+	c.items, a.deaf = items, !items && !slices.Contains(c.capabilities, "agent-items")
+	// A client repeats its last report when it connects again, which says nothing of a later reply.
+	if a.current == c {
+		a.expected = time.Time{}
+	}
+	a.report, a.current, a.meter = r, c, r.measured(a.meter)
+	a.mu.Unlock()
+	a.host.Settle()
+}
