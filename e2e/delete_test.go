@@ -71,7 +71,7 @@ func TestDeletedWorkComesBack(t *testing.T) {
 		"conflict": `git switch -qc side; echo side > a.txt; echo s > s; git add -A; git commit -qm side; git switch -q -
 			echo ours > a.txt; git commit -qam ours; git merge side || git branch -D side`,
 		"filtered": "git config filter.strip.clean 'sed /output/d'; echo 'a.txt filter=strip' > .gitattributes; echo output >> a.txt; git add -A",
-		"hidden": "git update-index --assume-unchanged a.txt; echo hidden > a.txt",
+		"hidden":   "git update-index --assume-unchanged a.txt; echo hidden > a.txt",
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := repoWorld(t, "")

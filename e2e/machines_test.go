@@ -63,7 +63,7 @@ func TestCommandsWorkOnAnotherMachine(t *testing.T) {
 }
 
 func TestAFarMenuIsAnswered(t *testing.T) {
-	onNetworks(t, "", func(t *testing.T, n *network) {
+	onNetworks(t, "", func(_ *testing.T, n *network) {
 		id := n.near.roost("run", "--host", "box", "--profile", "demo", "run the tests")
 		n.near.roost("wait", id, "--for", "needs-input")
 		n.cutting(n.lostAnswer(), func() { n.near.roost("answer", id, "2") })
@@ -259,7 +259,7 @@ func TestTheListShowsEveryMachineAndOutlastsADrop(t *testing.T) {
 }
 
 func TestACutAmidOutputLeavesTheSessionToGoOn(t *testing.T) {
-	onNetworks(t, scripted, func(t *testing.T, n *network) {
+	onNetworks(t, scripted, func(_ *testing.T, n *network) {
 		n.far.keylog("a", "--profile", "any")
 		term := n.near.open("attach", "box:a")
 		term.await("a is up")
@@ -327,11 +327,14 @@ func TestOnlyANamedMachineIsEverReached(t *testing.T) {
 	near.settings(`{"hosts": ["-oProxyCommand=touch x", "a b", "me@-x"]}`)
 	near.write(".roost/roost.json", `{"hosts": ["box"]}`)
 	near.fails(`no session named "box:a"`, "show", "box:a")
+	if _, errs, _ := near.try("", "profiles"); !strings.Contains(errs, "hosts: only your own settings") {
+		t.Error(errs)
+	}
 	for _, name := range []string{"-oProxyCommand=true", "", "a;b", "../x", "box:22"} {
 		near.fails("cannot name a machine", "ls", "--host="+name)
 		near.fails("cannot name a machine", "run", "--host="+name, "--", "true")
 	}
-	if _, errs, _ := near.try("", "profiles"); strings.Count(errs, "cannot name a machine") != 3 || !strings.Contains(errs, "only your own settings") {
+	if _, errs, _ := near.try("", "ls"); strings.Count(errs, "cannot name a machine") != 3 {
 		t.Error(errs)
 	}
 	if near.rows(); n.connections() != 0 {

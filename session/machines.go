@@ -28,14 +28,27 @@ func WithHosts(ctx context.Context, home store.Home, hosts ...string) (context.C
 
 // Hosts returns the machines to list: those in the user's settings, and those given to WithHosts.
 func Hosts(ctx context.Context) []string {
+	hosts, _ := readHosts(ctx)
+	return hosts
+}
+
+// readHosts is Hosts, with what is wrong with the settings that name them.
+func readHosts(ctx context.Context) (hosts, problems []string) {
 	if ctx.Value(farKey{}) != nil {
-		return nil
+		return nil, nil
 	}
-	hosts, _ := ctx.Value(hostsKey{}).([]string)
+	hosts, _ = ctx.Value(hostsKey{}).([]string)
 	if settings, err := config.Load("/"); err == nil {
 		hosts = slices.Concat(settings.Hosts, hosts)
+		for _, problem := range settings.Problems {
+			if problem.Key == "hosts" {
+				problems = append(problems, problem.String())
+			}
+		}
+	} else {
+		problems = []string{err.Error()}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(hosts)))
+	return slices.Compact(slices.Sorted(slices.Values(hosts))), problems
 }
 
 // named reports whether the user has named a machine. No other is ever connected to, whatever a session's name looks like.
@@ -117,11 +130,15 @@ func survey[R any](ctx context.Context, home store.Home, hosts []string, a Actio
 }
 
 // ListAll returns the rows of this machine and all its Hosts, oldest first, and how each of those answered.
+// A machine with no name stands for a mistake in the settings that name them.
 func ListAll(ctx context.Context, home store.Home) ([]store.Row, []Machine, error) {
-	hosts := Hosts(ctx)
+	hosts, problems := readHosts(ctx)
 	lists, errs := survey(ctx, home, hosts, List{})
 	rows := lists[0]
 	var machines []Machine
+	for _, problem := range problems {
+		machines = append(machines, Machine{Problem: problem})
+	}
 	for i, host := range hosts {
 		rows, machines = append(rows, lists[1+i]...), append(machines, machine(host, errs[1+i]))
 	}

@@ -111,6 +111,9 @@ func (p *preview) view(m *model, width, height int) []string {
 	}
 	note := t.Dotted(t.Muted.On(look.CutLeft(m.shortPath(onHost(row, row.Dir)), width/3)), t.Muted.On(inert(row.Branch)))
 	var lines []string
+	if row.Unreachable {
+		note = t.Asking.On(row.Host + " is unreachable")
+	}
 	if p.of == row.ID {
 		if p.back > 0 {
 			note = t.Accent.On(fmt.Sprintf("↑ %d lines back", p.back))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +39,7 @@ func waitCommand() *cobra.Command {
 			}
 			row, err := session.Do(ctx, home, wait)
 			if errors.Is(err, context.DeadlineExceeded) {
-				return failure{fmt.Errorf("timed out after %v: %q is %s", timeout, args[0], row.State), exitTimeout}
+				return failure{fmt.Errorf("timed out after %v: %q is %s", timeout, args[0], cmp.Or(row.State, "out of reach")), exitTimeout}
 			} else if row.State != "" {
 				fmt.Println(row.State)
 			}
