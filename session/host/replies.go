@@ -3,6 +3,7 @@ package host
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"roost/session/agent"
 	"roost/session/store"
@@ -14,9 +15,18 @@ import (
 type outbox struct {
 	current int                        // the reply being typed, or 0
 	waiters map[int]chan wire.Response // senders, by reply
+	retry   *time.Timer
 }
 
 func (o *outbox) typing() bool { return o.current != 0 }
+
+// retryLater calls wake in a while: nothing announces that a full disk has room again.
+func (o *outbox) retryLater(wake func()) {
+	if o.retry != nil {
+		o.retry.Stop()
+	}
+	o.retry = time.AfterFunc(2*time.Second, wake)
+}
 
 // enqueue stores a reply, and returns its number.
 func (h *host) enqueue(r store.Reply) (int, error) {
@@ -69,6 +79,7 @@ func (h *host) deliver(s agent.Status) {
 	// Stored first: after a crash it must be in doubt, and not typed again.
 	if err := h.SetQueue(h.Queue.With(next.Seq, store.Typing)); err != nil {
 		h.Row.Held = firstLine(err)
+		h.outbox.retryLater(h.poke)
 		return
 	}
 	h.outbox.current = next.Seq
