@@ -68,6 +68,7 @@ func Command() *cobra.Command {
 		}},
 		{"Look", []*cobra.Command{
 			lsCommand(),
+			webCommand(),
 			showCommand(),
 			screenCommand(),
 			logCommand(),

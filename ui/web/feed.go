@@ -1,0 +1,109 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket/wsjson"
+
+	"roost/session"
+	"roost/session/store"
+)
+
+// frameTime is the least time between two changes sent to one page, so that a burst is one message.
+const frameTime = 15 * time.Millisecond
+
+// A feed shares one watcher among all pages.
+type feed struct {
+	watcher *session.Overview
+
+	mu      sync.Mutex
+	changed chan struct{} // closed, and replaced, at each change
+}
+
+func newFeed(ctx context.Context, home store.Home) (*feed, error) {
+	watcher, err := session.WatchAll(ctx, home)
+	if err != nil {
+		return nil, err
+	}
+	f := &feed{watcher: watcher, changed: make(chan struct{})}
+	go func() {
+		for {
+			select {
+			case <-watcher.Changed():
+				f.mu.Lock()
+				close(f.changed)
+				f.changed = make(chan struct{})
+				f.mu.Unlock()
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return f, nil
+}
+
+// A change takes a page from the rows that it has to those that there are.
+type change struct {
+	All     bool        `json:"all,omitempty"` // the first: Rows is every row
+	Rows    []store.Row `json:"rows,omitempty"`
+	Removed []string    `json:"removed,omitempty"`
+
+	Machines []session.Machine `json:"machines,omitempty"` // all of them, if one changed
+}
+
+// sentRows is what one page has, by id.
+type sentRows map[string]store.Row
+
+// update returns the change to rows, and takes it as sent.
+func (sent sentRows) update(rows []store.Row) (c change) {
+	present := make(map[string]bool, len(rows))
+	for i, row := range rows {
+		present[row.ID] = true
+		if old, ok := sent[row.ID]; !ok || !reflect.DeepEqual(&old, &rows[i]) {
+			sent[row.ID], c.Rows = row, append(c.Rows, row)
+		}
+	}
+	for id := range sent {
+		if !present[id] {
+			delete(sent, id)
+			c.Removed = append(c.Removed, id)
+		}
+	}
+	return c
+}
+
+// ServeHTTP sends changes on a WebSocket. A slow page skips to the latest rows.
+func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	ctx, socket, hangUp, err := accept(w, r)
+	if err != nil {
+		return
+	}
+	defer hangUp()
+	ctx = socket.CloseRead(ctx)
+	sent := sentRows{}
+	var sentMachines []session.Machine
+	for first := true; ctx.Err() == nil; first = false {
+		f.mu.Lock()
+		changed := f.changed
+		f.mu.Unlock()
+		c := sent.update(f.watcher.Rows())
+		if machines := f.watcher.Machines(); !slices.Equal(machines, sentMachines) {
+			c.Machines, sentMachines = machines, machines
+		}
+		if c.All = first; first || len(c.Rows)+len(c.Removed)+len(c.Machines) > 0 {
+			if wsjson.Write(ctx, socket, c) != nil {
+				return
+			}
+		}
+		pause(ctx, frameTime)
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}

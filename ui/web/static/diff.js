@@ -1,0 +1,84 @@
+// What a session has changed since its base.
+
+import { call, pathOf } from './api.js';
+import { $, el, fill } from './dom.js';
+import { lineCounts } from './rows.js';
+
+// Past this many lines, files start folded. One file shows them a page at a time.
+const pageLines = 2000;
+
+let asked; // what the row said when its diff was last asked for
+let shownId;
+let files = new Map(); // by path: {patch, element}
+
+export async function show(row) {
+  const state = row && [row.id, row.state, row.added, row.removed].join();
+  if (state === asked) return;
+  asked = state;
+  if (row?.id !== shownId) {
+    shownId = row?.id;
+    files = new Map();
+    fill($('diff'), el('p.empty', {}, 'Comparing…'));
+  }
+  if (!row) return;
+  const diff = await call('GET', pathOf(row, 'diff')).catch((error) => ({ error }));
+  if (state !== asked) return;
+  if (!diff.files?.length) return void fill($('diff'), el('p.empty', {}, diff.error?.message ?? 'Nothing has changed.'));
+  let room = pageLines;
+  files = new Map(diff.files.map((file) => {
+    const old = files.get(file.path);
+    const lines = (file.added ?? 0) + (file.removed ?? 0) + 1;
+    const fits = lines <= room;
+    if (fits) room -= lines;
+    return [file.path, old?.patch === file.patch ? old : { patch: file.patch, element: fileView(file, old?.element.open ?? fits) }];
+  }));
+  const total = el('p.total', {}, `${files.size} ${files.size === 1 ? 'file' : 'files'} since ${diff.base.slice(0, 8)}`, lineCounts(diff));
+  const scrolled = $('diff').scrollTop;
+  fill($('diff'), total, ...[...files.values()].map(({ element }) => element)).scrollTop = scrolled;
+}
+
+function fileView(file, open) {
+  const notes = [file.status !== 'modified' && file.status, file.binary && 'binary', file.mode && `mode ${file.mode}`];
+  const body = el('div.hunks');
+  const details = el('details', { open },
+    el('summary', {}, el('code', {}, file.from && `${file.from} → `, file.path), el('small', {}, notes.filter(Boolean).join(', ')), lineCounts(file)), body);
+  const draw = () => details.open && !body.firstChild && drawPage(body, numbered(file.patch));
+  details.ontoggle = draw;
+  draw();
+  return details;
+}
+
+function drawPage(body, lines) {
+  for (let n = 0; n < pageLines; n++) {
+    const { value, done } = lines.next();
+    if (done) return;
+    body.append(el(`div.${value.kind}`, {}, el('span', {}, value.number), el('code', {}, value.text)));
+  }
+  const more = el('button', { onclick: () => { more.remove(); drawPage(body, lines); } }, 'Show more');
+  body.append(more);
+}
+
+/** numbered yields a patch's hunks, each line with its number in the file that has it. */
+function* numbered(patch) {
+  let before, after;
+  for (const text of patch.split(/\r?\n/)) {
+    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(text);
+    if (hunk) {
+      [before, after] = [Number(hunk[1]), Number(hunk[2])];
+      yield { kind: 'hunk', text };
+    } else if (text.startsWith('diff ')) {
+      before = undefined; // a file that changed its type has two patches
+    } else if (before === undefined || !text) {
+      continue;
+    } else if (text[0] === '+') {
+      yield { kind: 'added', text, number: after++ };
+    } else if (text[0] === '-') {
+      yield { kind: 'removed', text, number: before++ };
+    } else if (text[0] === ' ') {
+      before++;
+      yield { kind: 'kept', text, number: after++ };
+    } else {
+      yield { kind: 'hunk', text };
+    }
+  }
+}
