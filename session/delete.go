@@ -21,8 +21,8 @@ type Remove struct{ Session string }
 
 // Removed is a session that was deleted.
 type Removed struct {
-	ID      string   `far:"session"`
-	Notices []string // why its worktree stays
+	ID      string   `json:"id" far:"session"`
+	Notices []string `json:"notices,omitempty"` // why its worktree stays
 }
 
 func (a Remove) run(ctx context.Context, home store.Home) (result Removed, err error) {

@@ -19,7 +19,13 @@ func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 		return wire.Response{}, err
 	}
 	var taken *takeover
-	if err := h.call(func() error { h.restartNow(true); taken = h.takeover; return nil }); err != nil {
+	err = h.call(func() error {
+		if taken = h.takeover; !a.ReadOnly { // looking starts no turn
+			h.restartNow(true)
+		}
+		return nil
+	})
+	if err != nil {
 		return wire.Response{}, err
 	}
 	h.renewGroup()

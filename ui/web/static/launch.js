@@ -50,7 +50,7 @@ function describeProfile() {
   fill($('launch-models'), ...(profile.models ?? []).map((model) => option(model.id, model.description)));
   for (const [field, takes, preset] of [[fields.model, profile.takesModel, profile.defaultModel], [fields.thinking, profile.takesThinking]]) {
     field.disabled = !takes;
-    field.placeholder = takes ? preset ?? "the agent's own" : 'not offered';
+    field.placeholder = takes ? preset ?? 'default' : 'not offered';
     if (!takes) field.value = '';
   }
 }

@@ -67,7 +67,7 @@ new ResizeObserver(() => {
 }).observe($('screen'), { box: 'border-box' });
 
 // The keys that a phone lacks. A press leaves the focus, and so the keyboard, with the terminal.
-const keys = { Esc: '\x1b', Tab: '\t', '⇧Tab': '\x1b[Z', '^C': '\x03', '←': '\x1b[D', '↓': '\x1b[B', '↑': '\x1b[A', '→': '\x1b[C', Enter: '\r' };
+const keys = { Esc: '\x1b', Tab: '\t', '⇧Tab': '\x1b[Z', '^C': '\x03', '←': '\x1b[D', '↓': '\x1b[B', '↑': '\x1b[A', '→': '\x1b[C', '⏎': '\r' };
 fill($('keybar'), ...Object.entries(keys).map(([label, key]) => el('button', {
   onmousedown: (event) => event.preventDefault(),
   onclick: () => link?.screen.press(key),
