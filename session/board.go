@@ -51,6 +51,8 @@ type UseBoard struct {
 	Group string // may be left out if As or To is given, or there is only one
 	As    string // the session that acts; empty for the user
 
+	Session string // in place of Group, a session whose board is meant, on any machine
+
 	Task  int
 	Title string
 	Text  string // a detail, a result or a note
@@ -67,6 +69,9 @@ type BoardUsed struct {
 }
 
 func (a UseBoard) run(ctx context.Context, home store.Home) (BoardUsed, error) {
+	if _, err := a.member(ctx, home, a.Session); err != nil {
+		return BoardUsed{}, err
+	}
 	actor, err := a.member(ctx, home, a.As)
 	if err != nil {
 		return BoardUsed{}, err
