@@ -50,7 +50,9 @@ func (l *Ladder) Decide(now time.Time) (Verdict, time.Time) {
 			l.wavered = now
 		}
 		if m.within(l.wavered, hold) {
-			return l.verdict, m.next
+			old := l.verdict
+			old.MenuDue = v.Menu
+			return old, m.next
 		}
 	}
 	l.verdict, l.wavered = v, time.Time{}
@@ -62,7 +64,8 @@ func (l *Ladder) followStart(m *moment) {
 	s := l.sight
 	r, reported := l.records.decisive()
 	if s.Dialog != "" || r.state == reportBlocked {
-		l.upSince = time.Time{}
+		// Gemini may ask for trust after it has seemed up, and then starts again.
+		l.upSince, l.up = time.Time{}, l.up && (l.submitted || !l.rules.HasUp)
 		return
 	}
 	if s.Up && l.upSince.IsZero() {
@@ -70,15 +73,16 @@ func (l *Ladder) followStart(m *moment) {
 	}
 	if !l.up {
 		shown := reported || l.command || s.Prompt != "" || s.Working != "" || s.Waiting != ""
-		// An agent known to draw a prompt is not up while it has drawn nothing.
-		mayBeQuiet := !l.rules.HasUp && (l.drawn || !l.rules.HasPrompt)
+		// An agent known to draw a prompt is not up while it has drawn nothing, however long that takes if it has a box.
+		mayBeQuiet := !l.rules.HasUp && !l.rules.HasBox && (l.drawn || !l.rules.HasPrompt)
 		switch {
 		case reported && r.state != reportIdle:
 			l.awaiting = false
 		case shown && !l.rules.HasUp, !l.upSince.IsZero() && !m.within(l.upSince, upTime):
 			l.awaitFrom = m.now
 			l.awaiting = l.awaiting && !l.workedEarly
-		case mayBeQuiet && !m.within(l.moved, l.rules.Settle), !m.within(l.cleared, patience*l.rules.Settle):
+		case mayBeQuiet && !m.within(l.moved, l.rules.Settle),
+			(l.drawn || !l.rules.HasBox) && !m.within(l.cleared, patience*l.rules.Settle):
 			l.awaiting = false
 		default:
 			l.workedEarly = l.workedEarly || s.Up && s.Working != "" && !reported
@@ -150,6 +154,8 @@ func (l *Ladder) climb(m *moment) Verdict {
 		return Verdict{State: NeedsInput, Reason: ReasonNotification, Evidence: l.notice, Question: l.notice}
 	case prompted:
 		return l.atRest(ReasonPrompt, s.Prompt)
+	case !l.up && !l.drawn && l.rules.HasPrompt:
+		return Verdict{State: Working, Reason: ReasonMoving, Evidence: "it has drawn nothing yet"}
 	case l.rules.Job:
 		return Verdict{State: Working, Reason: ReasonCommand, Evidence: "the job has not exited"}
 	}
@@ -199,6 +205,8 @@ func (l *Ladder) inTurn(v Verdict) bool {
 		return false
 	case v.Reason == ReasonReport:
 		return true
+	case v.Reason == ReasonMoving && l.rules.HasWorking && l.rules.HasBox:
+		return false // a picker has taken the box's place, or the agent is leaving
 	case v.Reason == ReasonMoving:
 		return l.stirred && l.verdict.State != Working && l.submitted || l.rules.Job && l.verdict.State == ""
 	}
@@ -212,6 +220,11 @@ func (l *Ladder) doubt(v Verdict) time.Duration {
 	switch {
 	case v.Reason == ReasonPrompt && old.Menu && old.Turn && l.interrupted.IsZero():
 		return lagTime
+	case v.Reason == ReasonDialog && old.State == Working && l.sight.Undrawn:
+		return l.rules.Settle
+	case v.Reason == ReasonReport && old.State == Working && v.Menu && l.sight.Working != "" && l.sight.Prompt != "":
+		// Codex reports at once, but keeps its menu back until a second after the last key.
+		return l.rules.Settle
 	case v.Reason == ReasonReport && old.Turn && !v.Turn && l.rules.HasPrompt && (v.State == NeedsInput || l.sight.Working != ""):
 		// Claude Code reports before it draws a question's menu, or the end of its answer.
 		return lagTime

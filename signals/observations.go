@@ -16,7 +16,7 @@ type Rules struct {
 	Progress bool // OSC 9;4 stands for a report
 
 	// Which patterns the profile has.
-	HasWorking, HasPrompt, HasUp bool
+	HasWorking, HasPrompt, HasBox, HasUp bool
 }
 
 // A Sight is what the profile's patterns found on one frame. Each string is
@@ -24,6 +24,8 @@ type Rules struct {
 type Sight struct {
 	Dialog, Working, Waiting, Prompt, Error string
 
+	Blank    bool // the screen has no text
+	Undrawn  bool // only the title tells of the dialog
 	Up       bool // the up pattern matched
 	Answered bool // output other than its echo has followed the last submission
 }
@@ -80,6 +82,9 @@ func NewLadder(rules Rules, now time.Time) *Ladder {
 // Up reports whether the agent has finished starting, as of the last Decide.
 func (l *Ladder) Up() bool { return l.up }
 
+// InterruptedAt returns when the last input came, if that was an interrupt key.
+func (l *Ladder) InterruptedAt() time.Time { return l.interrupted }
+
 // StillSince returns when the screen's text last changed.
 func (l *Ladder) StillSince() time.Time { return l.changed }
 
@@ -90,7 +95,7 @@ func (l *Ladder) Saw(now time.Time, s Sight, changed bool) {
 	s.Waiting = l.unlessIgnored(ReasonWaiting, s.Waiting)
 	s.Prompt = l.unlessIgnored(ReasonPrompt, s.Prompt)
 	if changed {
-		l.changed, l.drawn = now, true
+		l.changed, l.drawn = now, l.drawn || !s.Blank
 		if l.verdict.State == Working || now.Sub(l.resized) >= echoTime {
 			l.moved = now
 			l.stirred = now.Sub(l.typed) >= echoTime && now.Sub(l.resized) >= echoTime

@@ -47,5 +47,6 @@ type Verdict struct {
 	Question string // with NeedsInput
 	Error    string // with Failed, if the agent said what went wrong
 	Menu     bool   // typed text would be taken for a choice
+	MenuDue  bool   // the agent has told of a menu that it is yet to draw
 	Turn     bool   // a turn is in progress
 }

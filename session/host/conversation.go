@@ -58,7 +58,7 @@ func (h *host) chooseConversation(again bool) (reopen bool, err error) {
 	}
 	r.Tasked = r.Begun
 	h.following = following{reopened: r.Begun}
-	return r.Begun, nil
+	return r.Begun, h.setConversation(r.Conversation, r.Begun)
 }
 
 // hookDir is what {files} stands for.
@@ -124,6 +124,9 @@ func (h *host) follow(s agent.Status) {
 }
 
 func (h *host) setConversation(id string, begun bool) error {
+	if h.Row.Conversation = ""; begun {
+		h.Row.Conversation = id
+	}
 	if id == h.Record.Conversation && begun == h.Record.Begun {
 		return nil
 	}

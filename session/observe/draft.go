@@ -24,8 +24,8 @@ func (r *reader) readDraft(start, end int) string {
 	y := bytes.Count(text[:start], newline)
 	x := r.column(y, start-rowStart(text, y))
 	cell := r.screen.Cell(x, y)
-	if cell.Inverse {
-		cell = r.screen.Cell(x+1, y) // the first is under the agent's own cursor
+	if next := r.screen.Cell(x+1, y); cell.Inverse || cell.Background != next.Background {
+		cell = next // the first is under the agent's own cursor
 	}
 	below := r.frame.y - y
 	entered := below == 0 && r.frame.x > x || below > 0 && below <= bytes.Count(text[start:end], newline)

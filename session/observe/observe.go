@@ -64,6 +64,7 @@ func New(s *screen.Screen, o Options, now time.Time) *Observer {
 		Progress:   o.Reading.Progress,
 		HasWorking: r.hasWorking(),
 		HasPrompt:  r.Prompt != nil || r.InputBox != nil,
+		HasBox:     r.InputBox != nil,
 		HasUp:      r.Up != nil,
 	}
 	for _, rung := range o.Reading.Ignore {
@@ -106,6 +107,9 @@ func (o *Observer) Submitted(now time.Time) {
 	o.reader.noteSubmission()
 	o.ladder.Submitted(now)
 }
+
+// InterruptedAt returns when the last input came, if that was an interrupt key.
+func (o *Observer) InterruptedAt() time.Time { return o.ladder.InterruptedAt() }
 
 // Resized says that the screen has just been resized.
 func (o *Observer) Resized(now time.Time) {
@@ -200,12 +204,14 @@ type Status struct {
 
 	// Dialog is set while a menu shows, so that a reply must wait. It is a
 	// fingerprint of the question, subject and choices.
-	Dialog string
+	Dialog  string
+	MenuDue bool // the agent has reported one that it is yet to draw
 
 	TitleID string // the conversation's id, or its start, if the title has it
 
 	Draft bool // the input box holds unsent text
 	Boxed bool // the profile can see the input box, so Draft means something
+	Box   bool // and sees it now
 	Up    bool // it has finished starting and takes typed input
 	Turn  bool // a turn is in progress
 
@@ -216,7 +222,8 @@ type Status struct {
 func (a Status) Same(b Status) bool {
 	return a.State == b.State && a.Reason == b.Reason && a.Text == b.Text &&
 		a.Question == b.Question && a.Subject == b.Subject && slices.Equal(a.Choices, b.Choices) &&
-		a.TitleID == b.TitleID && a.Dialog == b.Dialog && a.Draft == b.Draft && a.Boxed == b.Boxed && a.Up == b.Up && a.Turn == b.Turn
+		a.TitleID == b.TitleID && a.Dialog == b.Dialog && a.Draft == b.Draft && a.Boxed == b.Boxed && a.Box == b.Box &&
+		a.MenuDue == b.MenuDue && a.Up == b.Up && a.Turn == b.Turn
 }
 
 // The most characters in each of a Status's texts.
@@ -238,6 +245,8 @@ func (o *Observer) decide(now time.Time) time.Time {
 		TitleID:    o.reader.id,
 		Draft:      o.view.draft != "",
 		Boxed:      o.reader.InputBox != nil,
+		Box:        o.view.boxed,
+		MenuDue:    v.MenuDue,
 		Up:         o.ladder.Up(),
 		Turn:       v.Turn,
 		StillSince: o.ladder.StillSince(),

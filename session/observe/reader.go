@@ -85,7 +85,7 @@ func (r *reader) read(up bool) (v view, changed bool) {
 	}
 	r.region.Set(f.text[top:])
 
-	v.text = r.rowText()
+	v.text, v.Blank = r.rowText(), len(f.text) == 0
 	v.Working = findLine(r.Working, &r.region)
 	if v.Working == "" {
 		v.Working = findLine(r.WorkingTitle, &r.title)
@@ -124,7 +124,11 @@ func (r *reader) complaint() string {
 			at = min(at, i)
 		}
 	}
-	return signals.Inert(string(lineAt(text, max(at, 0))), maxText)
+	y := bytes.Count(text[:max(at, 0)], newline)
+	for y > 0 && r.screen.Wrapped(y-1) {
+		y--
+	}
+	return signals.Inert(string(lineAt(text, rowStart(text, y))), maxText)
 }
 
 func (r *reader) readDialog(v *view, top int) {
@@ -136,6 +140,7 @@ func (r *reader) readDialog(v *view, top int) {
 		v.Dialog = title
 		if v.menu = r.readMenu(bytes.Count(r.frame.text, newline), ""); v.menu.highlighted == 0 {
 			v.menu = &menu{question: signals.Inert(withoutSpinner(title), maxQuestion)}
+			v.Undrawn = true
 		}
 	} else if m, ok := r.Waiting.Find(&r.region); ok {
 		v.Waiting = matchedLine(&r.region, m)

@@ -53,7 +53,7 @@ func recordOf(row Row) Record {
 		ID: row.ID, UUID: row.UUID, Name: row.Name, Group: row.Group, Dir: row.Dir, CreatedAt: row.CreatedAt,
 		Model: row.Model, Thinking: row.Thinking, Cols: DefaultCols, Rows: DefaultRows, Tasked: true, Fanout: row.Fanout,
 	}
-	r.Profile.Name = row.Profile
+	r.Profile.Name, r.Conversation, r.Begun = row.Profile, row.Conversation, row.Conversation != ""
 	return r
 }
 

@@ -31,6 +31,8 @@ type Row struct {
 	Fanout         string `json:"fanout,omitempty"`   // the same for all the sessions of one
 	worktree.Count        // lines, since its base
 
+	Conversation string `json:"conversation,omitempty"` // the agent's id for it, once it has had a turn
+
 	State    signals.State  `json:"state"`
 	Reason   signals.Reason `json:"reason"`
 	Evidence string         `json:"evidence,omitempty"` // the line or signal that decided

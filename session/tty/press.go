@@ -8,23 +8,52 @@ import (
 	"roost/session/agent"
 )
 
-// keyGap keeps keys apart, so that Esc and what follows are not read as one.
-const keyGap = 60 * time.Millisecond
+const (
+	// keyGap keeps keys apart, so that Esc and what follows are not read as one.
+	keyGap = 60 * time.Millisecond
+	// dialogTime is how long a dialog must have shown. Claude Code takes an earlier key for one meant for something else.
+	dialogTime = 700 * time.Millisecond
+	// pickTries counts the attempts at a choice, while they are seen to have had no effect.
+	pickTries = 3
+)
+
+var errHighlight = errors.New("the menu's highlight did not move, so nothing was chosen\nhint: attach, and choose there")
 
 // Answer picks a menu's choice. Before each key it checks that the same dialog shows.
-func (a *Agent) Answer(ctx context.Context, dialog string, n int) error {
+func (a *Agent) Answer(ctx context.Context, dialog string, n int) (err error) {
+	var shown time.Time
+	a.catchUp()
+	a.locked(func(time.Time) { shown = a.dialogShown })
+	if a.Status().Dialog == "" {
+		return agent.ErrNoDialog
+	}
+	gone := func() bool { return a.status.Dialog != dialog || !a.dialogShown.Equal(shown) }
+	a.await(ctx, dialogTime-time.Since(shown), gone)
+	for range pickTries {
+		if err = a.pick(ctx, dialog, n); errors.Is(err, errHighlight) {
+			continue
+		}
+		// Waiting keeps whoever looks next from answering it again. In a turn, a second dialog may look
+		// just like the first, so only one of the start is tried again, if it put its highlight back.
+		putBack := func() bool { at := a.observer.Highlighted(); return !a.status.Up && at > 0 && at != n }
+		if err != nil || a.await(ctx, boxTime, gone) || !a.await(ctx, 0, putBack) {
+			return err
+		}
+		err = errors.New("the agent did not take the choice\nhint: attach, and choose there")
+	}
+	return err
+}
+
+// pick moves the highlight from where it is now, and confirms once it is seen on choice n.
+func (a *Agent) pick(ctx context.Context, dialog string, n int) error {
 	var moves []string
 	var confirm string
-	var err error
-	a.catchUp()
+	var highlights bool
+	err := agent.ErrDialogChanged
 	a.locked(func(time.Time) {
-		switch {
-		case a.status.Dialog == "":
-			err = agent.ErrNoDialog
-		case a.status.Dialog != dialog:
-			err = agent.ErrDialogChanged
-		default:
+		if a.status.Dialog == dialog {
 			moves, confirm, err = a.observer.Pick(n)
+			highlights = a.observer.Highlighted() > 0
 		}
 	})
 	if err != nil {
@@ -34,19 +63,17 @@ func (a *Agent) Answer(ctx context.Context, dialog string, n int) error {
 		if err := a.pressIn(dialog, key); err != nil {
 			return err
 		}
+		a.awaitRead(ctx)
 		pause(ctx, keyGap)
 	}
-	if confirm != "" {
-		if !a.await(ctx, boxTime, func() bool { return a.status.Dialog != dialog || a.observer.Highlighted() == n }) {
-			return errors.New("the menu's highlight did not move, so nothing was chosen\nhint: attach, and choose there")
-		}
-		if err := a.pressIn(dialog, confirm); err != nil {
-			return err
-		}
+	if confirm == "" {
+		return nil
 	}
-	// So that whoever looks next does not answer it again.
-	a.await(ctx, boxTime, func() bool { return a.status.Dialog != dialog })
-	return nil
+	if highlights && !a.await(ctx, boxTime, func() bool { return a.status.Dialog != dialog || a.observer.Highlighted() == n }) {
+		return errHighlight
+	}
+	defer a.awaitRead(ctx)
+	return a.pressIn(dialog, confirm)
 }
 
 func (a *Agent) pressIn(dialog, key string) error {
@@ -71,6 +98,7 @@ func (a *Agent) Interrupt(ctx context.Context) error {
 // Clear empties the input box.
 func (a *Agent) Clear(ctx context.Context) error {
 	const maxLines = 100
+	a.awaitKeys(ctx)
 	a.catchUp()
 	for range maxLines {
 		s := a.Status()

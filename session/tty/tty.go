@@ -2,15 +2,11 @@
 package tty
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os/exec"
 	"sync/atomic"
-	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"roost/screen"
 	"roost/session/agent"
@@ -52,6 +48,12 @@ type Agent struct {
 	listening bool // it has been seen to take input
 	stalled   bool // it is not reading a reply
 	draft     draft
+
+	dialogShown   time.Time // when the present dialog came up
+	boxSeen       bool      // the input box has shown since the agent came up
+	boxReadsLines bool      // and the kernel gathered its input into lines then
+	boxHidden     bool      // a reply has waited for it in vain
+	suspending    int       // presses of Ctrl+Z that may yet take effect
 }
 
 // Start starts the process.
@@ -137,6 +139,14 @@ func (a *Agent) refresh(now time.Time) {
 	}
 	old := a.status
 	a.status.Status = seen
+	if seen.Dialog != old.Dialog {
+		a.dialogShown = now
+	}
+	if a.boxSeen = a.boxSeen && seen.Up; seen.Box && seen.Up && !a.boxSeen {
+		a.boxSeen = true
+		a.boxReadsLines, _ = a.pty.readsLines()
+	}
+	a.boxHidden = a.boxHidden && !a.boxReady()
 	a.status.Hold = a.hold()
 	if !seen.Same(old.Status) || !seen.StillSince.Equal(old.StillSince) || a.status.Hold != old.Hold {
 		a.Changed()
@@ -184,27 +194,13 @@ func (a *Agent) Keys(p []byte) {
 		a.input.Write(p, nil)
 		a.observer.Input(now, p)
 		a.draft.typed(p)
+		if holdsCtrlZ(p) {
+			a.suspending++
+			go a.revive()
+		}
 	})
 	if size, _ := a.input.Backlog(); size > maxKeys {
 		a.input.Wait(context.Background())
-	}
-	if holdsCtrlZ(p) {
-		for _, delay := range []time.Duration{200 * time.Millisecond, time.Second, 4 * time.Second} {
-			time.AfterFunc(delay, a.revive)
-		}
-	}
-}
-
-// holdsCtrlZ looks for the key's legacy, kitty and modifyOtherKeys forms. A false alarm costs nothing.
-func holdsCtrlZ(p []byte) bool {
-	return bytes.IndexByte(p, 0x1a) >= 0 || bytes.Contains(p, []byte("\x1b[122")) || bytes.Contains(p, []byte(";122~"))
-}
-
-// revive is the `fg` that an agent waits for after Ctrl+Z, and that no shell is there to give.
-// A shell's own jobs are in other groups, and stay suspended.
-func (a *Agent) revive() {
-	if a.Status().ExitCode == nil {
-		_ = unix.Kill(-a.process.PID, syscall.SIGCONT)
 	}
 }
 

@@ -1,0 +1,146 @@
+package tty
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"roost/screen"
+	"roost/session/proc"
+	"roost/signals"
+)
+
+// awaitListening waits for a slow starter. Until a program reads its terminal or sets it
+// up, it may yet discard what was typed, or take it all as one burst.
+func (a *Agent) awaitListening(ctx context.Context) {
+	for !a.listening && time.Since(a.started) < startTime && a.Status().ExitCode == nil {
+		if lines, _ := a.pty.readsLines(); !lines {
+			// What it draws next shows whether it is ready.
+			a.await(ctx, startTime, func() bool { return time.Since(a.printed) > submitGap && a.status.Up })
+			break
+		}
+		if reading, known := proc.Reading(a.process, a.pty.path); reading || !known || !pause(ctx, 50*time.Millisecond) {
+			break
+		}
+	}
+	a.listening = true
+}
+
+// awaitRead waits, for as long as it takes, until the agent has read all that was typed.
+func (a *Agent) awaitRead(ctx context.Context) bool {
+	defer a.locked(func(time.Time) { a.stalled = false })
+	for start, wait := time.Now(), pollTime; ; {
+		if size, _ := a.input.Backlog(); size == 0 && !a.pty.unread() {
+			return true
+		}
+		if time.Since(start) > boxTime {
+			a.locked(func(time.Time) { a.stalled, wait = true, 100*time.Millisecond })
+		}
+		if a.Status().ExitCode != nil || !pause(ctx, wait) {
+			return false
+		}
+	}
+}
+
+// awaitLanding waits until the text shows and Enter is safe, and reports whether it is seen in the input box.
+func (a *Agent) awaitLanding(ctx context.Context, text, before string) (boxed bool) {
+	end, patience := ending(text), landTime
+	if a.Status().Boxed {
+		patience = boxTime
+	}
+	if a.await(ctx, 0, func() bool { return a.boxSeen }) {
+		// A busy agent reads text long before it takes it in, and would take Enter along with it.
+		a.await(ctx, busyTime, func() bool { return a.status.Draft || a.shown() != before })
+	}
+	a.await(ctx, patience, func() bool {
+		boxed = a.status.Boxed && a.status.Draft
+		return boxed || a.status.Dialog != "" || !a.status.Boxed && strings.Count(a.shown(), end) > strings.Count(before, end)
+	})
+	pause(ctx, submitGap)
+	return boxed
+}
+
+// awaitTaken reports whether the submit key worked: that is, unless the text is seen to stay in the box.
+func (a *Agent) awaitTaken(ctx context.Context, boxed bool) bool {
+	pressed := time.Now()
+	if !boxed && !a.await(ctx, 0, func() bool { return a.boxSeen }) {
+		return true
+	}
+	if !boxed {
+		a.await(ctx, boxTime, func() bool { return a.status.Draft || a.status.Reason == signals.ReasonWorking })
+	}
+	taken := func() bool { return a.status.Box && !a.status.Draft || a.status.Dialog != "" }
+	// Until it has drawn something it may only be slow, and a second key could go to whatever comes next.
+	a.await(ctx, stopTime, func() bool { return taken() || a.printed.After(pressed) })
+	return a.await(ctx, boxTime, taken) || !a.Status().Draft
+}
+
+// outwaitMenu keeps the submit key from answering a menu that came up during
+// the typing, and reports whether there was one.
+func (a *Agent) outwaitMenu(ctx context.Context) (was bool) {
+	for a.catchUp(); ; was = true {
+		if s := a.Status(); s.Dialog == "" && !s.MenuDue || !pause(ctx, 100*time.Millisecond) {
+			return was
+		}
+	}
+}
+
+// awaitKeys waits for the effect of an earlier Ctrl+Z, or of an interrupt, which may put the prompt back in the box.
+func (a *Agent) awaitKeys(ctx context.Context) {
+	var interrupted time.Time
+	a.await(ctx, busyTime, func() bool { interrupted = a.observer.InterruptedAt(); return a.suspending == 0 })
+	if left := stopTime - time.Since(interrupted); left > 0 && a.Status().Boxed {
+		a.await(ctx, left, func() bool { return a.status.State != signals.Working })
+		a.await(ctx, boxTime, func() bool { return time.Since(a.printed) > landTime && time.Since(interrupted) > landTime })
+	}
+}
+
+// awaitBox waits for an input box that has been seen before. While the agent is suspended,
+// restarts itself or shows a picker or an editor, typed text would be lost or misread.
+func (a *Agent) awaitBox(ctx context.Context) {
+	if !a.await(ctx, boxTime, a.boxReady) {
+		a.locked(func(time.Time) { a.boxHidden = !a.boxReady() })
+	}
+}
+
+// boxReady is true too where there is no box to wait for. The console is locked.
+func (a *Agent) boxReady() bool {
+	if !a.boxSeen || a.status.State == signals.NeedsInput || a.status.ExitCode != nil {
+		return true
+	}
+	lines, _ := a.pty.readsLines()
+	return a.status.Box && (!lines || a.boxReadsLines)
+}
+
+// shown returns the screen's text, squeezed.
+func (a *Agent) shown() string { return squeeze(string(a.screen.AppendText(nil))) }
+
+// catchUp waits until the status takes in all that was printed before now.
+func (a *Agent) catchUp() {
+	const lookTime = 45 * time.Millisecond // the observer's longest delay
+	var since time.Duration
+	a.Console.With(func(*screen.Screen) { since = time.Since(a.printed) })
+	time.Sleep(lookTime - since)
+	a.locked(func(time.Time) {})
+}
+
+// await reports whether cond, which runs with the console locked, came to hold within limit.
+func (a *Agent) await(ctx context.Context, limit time.Duration, cond func() bool) (held bool) {
+	for deadline := time.Now().Add(limit); ; {
+		var ended bool
+		a.Console.With(func(*screen.Screen) { held, ended = cond(), a.status.ExitCode != nil })
+		if held || ended || time.Now().After(deadline) || !pause(ctx, pollTime) {
+			return held
+		}
+	}
+}
+
+// pause sleeps, and reports false if ctx ended first.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
