@@ -14,22 +14,21 @@ import (
 // A realAgent is what differs between the CLIs that the same stories run on.
 type realAgent struct {
 	profile string
-	args    string // for the profile, as JSON
+	asks    bool   // before it runs a command
 	model   string // to switch to
-	approve string // a keyword that brings up an approval; empty if it never asks
-	made    string // a glob for what that creates
 	fresh   string // the command that starts another conversation
-	nested  string // a shell line that runs the agent for one prompt
+	picker  string // a pattern for what /resume shows, once it has its list
+	nested  string // a command that runs the agent for one prompt
 }
 
 var realAgents = []realAgent{
-	{"claude", `[]`, "claude-haiku-4-5", "TOOL", "made-*", "/clear", "claude -p"},
-	{"codex", `[]`, "other", "TOOL", "made-*", "/clear", "codex exec"},
-	{"opencode", `[]`, "scripted/other", "TOOL", "made-*", "/new", "opencode run"},
-	{"gemini", `[]`, "gemini-2.5-flash", "TOOL", "made-*", "/clear", "gemini -p"},
-	{"pi", `[]`, "scripted/other", "", "", "/new", "pi -p"},
-	{"qwen", `[]`, "other", "TOOL", "made-*", "/clear", "qwen -p"},
-	{"copilot", `[]`, "other", "TOOL", "made-*", "/new", "copilot -p"},
+	{"claude", true, "claude-haiku-4-5", "/clear", `ago(?s:.*)enter to resume`, "claude -p"},
+	{"codex", true, "other", "/clear", `ago(?s:.*)enter resume`, "codex exec"},
+	{"opencode", true, "scripted/other", "/new", `Sessions(?s:.*)Today`, "opencode run"},
+	{"gemini", true, "gemini-2.5-flash", "/clear", `Chat Sessions \(2`, "gemini -p"},
+	{"pi", false, "scripted/other", "/new", `Resume Session(?s:.*)first`, "pi -p"},
+	{"qwen", true, "other", "/clear", `Resume Session(?s:.*)(ago|now)`, "qwen -p"},
+	{"copilot", true, "other", "/new", `first(?s:.*)enter open`, "copilot -p"},
 }
 
 func TestRealAgents(t *testing.T) {
@@ -46,11 +45,12 @@ func TestRealAgents(t *testing.T) {
 				{"pair", (*realSession).pair},
 				{"crash", (*realSession).crash},
 				{"switch", (*realSession).switches},
+				{"reopen", (*realSession).reopen},
+				{"nested", (*realSession).nests},
 				{"unused", (*realSession).unused},
 			} {
 				t.Run(story.name, func(t *testing.T) {
 					w := realWorld(t)
-					w.settings(fmt.Sprintf(`{"agentProfiles": {%[1]q: {"extends": %[1]q, "args": %s}}}`, a.profile, a.args))
 					s := &realSession{world: w, realAgent: a, tag: a.profile + "-" + story.name}
 					t.Cleanup(s.explain)
 					story.run(s)
@@ -123,18 +123,14 @@ func (s *realSession) arrived(text string) modelRequest {
 	return turns[0]
 }
 
-// say sends a reply, waits for its turn to end, and checks that it arrived once, alone and whole.
+// say sends a reply, waits for its turn to end, and checks that it arrived once and whole.
 func (s *realSession) say(text string) modelRequest {
 	s.t.Helper()
 	s.roost("send", s.id, text)
 	if row := s.rest(); row.State != signals.Done || row.Queued+row.Unconfirmed > 0 {
 		s.t.Fatalf("after %.80q the row is %+v", text, row)
 	}
-	turn := s.arrived(text)
-	if strings.Count(turn.Text, s.tag) != strings.Count(text, s.tag) {
-		s.t.Logf("%.80q arrived as %.300q", text, turn.Text)
-	}
-	return turn
+	return s.arrived(text)
 }
 
 // recall checks that the session's conversation began with first.
@@ -213,11 +209,11 @@ func (s *realSession) burst() {
 }
 
 func (s *realSession) approval() {
-	if s.approve == "" {
+	if !s.asks {
 		s.t.Skip("it never asks")
 	}
 	s.start()
-	s.roost("send", s.id, s.text(s.approve))
+	s.roost("send", s.id, s.text("TOOL"))
 	row := s.rest()
 	n := s.choice(row, `^(Yes|Allow once)`)
 	held := s.text("1 more thing")
@@ -228,14 +224,14 @@ func (s *realSession) approval() {
 	list.await(`Needs input`)
 	list.press(" ")
 	list.await(fmt.Sprintf(`%d\W+%.3s`, n, row.Choices[n-1]))
-	if made, _ := filepath.Glob(s.path(s.made)); len(made)+len(modelTurns(s.t, held)) > 0 || s.row(s.id).Dialog != row.Dialog {
+	if made, _ := filepath.Glob(s.path("made-*")); len(made)+len(modelTurns(s.t, held)) > 0 || s.row(s.id).Dialog != row.Dialog {
 		s.t.Fatal("the held reply answered the menu")
 	}
 	list.press(fmt.Sprint(n))
 	list.press("\r")
 	s.awaitScreen(s.id, `You said: `+held)
 	s.rest()
-	if made, _ := filepath.Glob(s.path(s.made)); len(made) != 1 {
+	if made, _ := filepath.Glob(s.path("made-*")); len(made) != 1 {
 		s.t.Fatalf("the approved step made %q", made)
 	}
 	s.arrived(held)
@@ -312,6 +308,41 @@ func (s *realSession) switches() {
 	if turn := s.recall("switched", "second"); !strings.HasSuffix(s.model, turn.Model) {
 		s.t.Fatalf("the model was %q, want %q", turn.Model, s.model)
 	}
+}
+
+// reopen goes back to an earlier conversation from inside the agent.
+func (s *realSession) reopen() {
+	s.start()
+	s.roost("send", s.id, s.fresh)
+	s.rest()
+	s.say(s.text("second"))
+	s.roost("send", s.id, "/resume")
+	s.awaitScreen(s.id, s.picker)
+	s.roost("keys", s.id, "Down")
+	s.roost("keys", s.id, "Enter")
+	s.awaitScreen(s.id, "You said: "+s.text("first"))
+	s.say(s.text("back"))
+	s.roost("stop", s.id)
+	s.recall("reopened", "first")
+}
+
+// nests has the model's one command, touch, run a second agent that inherits the first one's environment.
+func (s *realSession) nests() {
+	s.write("bin/touch", fmt.Sprintf("#!/bin/sh\nexec %s '%s' </dev/null\n", s.nested, s.text("inner")))
+	path := "PATH=" + s.path("bin") + ":" + os.Getenv("PATH")
+	s.env = append(s.env, path)
+	login := filepath.Join(os.Getenv("HOME"), ".bash_profile") // Codex runs a login shell, which resets PATH
+	check(s.t, os.WriteFile(login, []byte(path+"\n"), 0o600))
+	defer os.Remove(login)
+	s.start()
+	s.roost("send", s.id, s.text("TOOL"))
+	if row := s.rest(); s.asks {
+		s.roost("answer", s.id, fmt.Sprint(s.choice(row, `^(Yes|Allow once)`)))
+	}
+	s.awaitTurns(s.text("inner"), 1)
+	s.rest()
+	s.roost("stop", s.id)
+	s.recall("outer", "first")
 }
 
 // unused stops a session that never had a turn, and so has no conversation to reopen.

@@ -22,6 +22,7 @@ echo "$*" >>starts
 tell() { [ -z "$ROOST_BINARY" ] || sh -c '"$ROOST_BINARY" session-hook "$@" || true' sh "$@"; }
 id=$2
 [ "$1" = --open ] && [ ! -e "chats/$id" ] && { echo "error: no conversation $id"; exit 1; }
+[ -e loading ] && { printf '> '; while [ -e loading ]; do sleep 0.05; done; echo; }
 [ -e "chats/$id" ] && tell "$id" || tell --new "$id"
 [ "$1" = --nested ] && { echo "{\"session_id\": \"$id\"}" | tell; exit; }
 while printf '> ' && read -r line; do
@@ -59,10 +60,10 @@ func talkerWorld(t *testing.T, settings, more string) *world {
 func (w *world) talk(name string, flags ...string) store.Row {
 	w.t.Helper()
 	w.roost(slices.Concat([]string{"run", "--profile", "talker", "--name", name}, flags)...)
-	return w.turn(name, "hello "+name)
+	return w.exchange(name, "hello "+name)
 }
 
-func (w *world) turn(name, text string) store.Row {
+func (w *world) exchange(name, text string) store.Row {
 	w.t.Helper()
 	w.roost("send", name, text)
 	return w.awaitRow(name, func(r store.Row) bool { return r.Alive && r.Queued == 0 && r.State == signals.Done })
@@ -105,23 +106,23 @@ func (w *world) countStarts() int { return strings.Count(w.read("starts"), "\n")
 func TestEachSessionResumesItsOwnCurrentConversation(t *testing.T) {
 	w := talkerWorld(t, "", "")
 	a, b := w.talk("a", "--model", "big"), w.talk("b")
-	w.turn("a", "/nest")
-	w.turn("b", "/clear")
-	cleared := w.turn("b", "after the clear").Conversation
+	w.exchange("a", "/nest")
+	w.exchange("b", "/clear")
+	cleared := w.exchange("b", "after the clear").Conversation
 	w.kill(a.PID)
 	w.kill(b.HostPID)
 	w.awaitEnd("a")
 
 	elsewhere := *w
 	elsewhere.dir = w.home
-	elsewhere.turn("a", "again a")
-	elsewhere.turn("b", "again b")
+	elsewhere.exchange("a", "again a")
+	elsewhere.exchange("b", "again b")
 	w.awaitFile("chats/"+a.UUID, "hello a\nagain a\n")
 	w.awaitFile("chats/"+cleared, "after the clear\nagain b\n")
 
-	w.turn("b", "/open "+b.UUID) // with no turn in it
+	w.exchange("b", "/open "+b.UUID) // with no turn in it
 	w.roost("stop", "b")
-	w.turn("b", "back")
+	w.exchange("b", "back")
 	w.awaitFile("chats/"+b.UUID, "hello b\nback\n")
 	w.wantStarts("--new "+a.UUID+" --flag --model big", "--new "+b.UUID+" --flag", "--nested nested",
 		"--open "+a.UUID+" --model big --flag", "--open "+cleared+" --flag", "--open "+b.UUID+" --flag")
@@ -132,10 +133,10 @@ func TestAConversationWithNoTurnStartsAfresh(t *testing.T) {
 	w.roost("run", "--profile", "talker", "--name", "s", "--model", "big")
 	w.awaitState("s", signals.Ready)
 	w.roost("stop", "s")
-	first := w.turn("s", "one").Conversation
-	w.turn("s", "/clear")
+	first := w.exchange("s", "one").Conversation
+	w.exchange("s", "/clear")
 	w.roost("stop", "s")
-	row := w.turn("s", "two")
+	row := w.exchange("s", "two")
 	w.wantStarts("--new "+row.UUID+" --flag --model big", "--new "+first+" --flag --model big", "--new "+row.Conversation+" --flag --model big")
 	w.awaitFile("chats/"+row.Conversation, "two\n")
 }
@@ -145,7 +146,7 @@ func TestAUsersOwnResumeIsAlwaysUsed(t *testing.T) {
 	w.roost("run", "--profile", "talker", "--name", "s")
 	w.awaitState("s", signals.Ready)
 	w.roost("stop", "s")
-	w.turn("s", "one")
+	w.exchange("s", "one")
 	w.wantStarts("--new x --flag", "--again x --flag")
 }
 
@@ -167,12 +168,12 @@ func TestAConversationThatIsGoneIsAnError(t *testing.T) {
 func TestATitleNamesTheConversationAndItsFileCompletesIt(t *testing.T) {
 	w := talkerWorld(t, "", `"command": ["./talker", "--new", "x"], "conversation": {"title": " #(?<text>\\w+)$", "stored": ["$UNSET/{conversation}*", "$HOME/chats/{conversation}*"]}`)
 	w.roost("run", "--profile", "talker", "--name", "s")
-	w.turn("s", "/title abcdef123")
-	if row := w.turn("s", "one"); row.Text != "topic" {
+	w.exchange("s", "/title abcdef123")
+	if row := w.exchange("s", "one"); row.Text != "topic" {
 		t.Errorf("the row's text is %q", row.Text)
 	}
 	w.roost("stop", "s")
-	w.turn("s", "two")
+	w.exchange("s", "two")
 	w.awaitFile("chats/abcdef123", "one\ntwo\n")
 
 	w.roost("stop", "s")
@@ -181,6 +182,19 @@ func TestATitleNamesTheConversationAndItsFileCompletesIt(t *testing.T) {
 	if row := w.row("s"); !strings.Contains(row.Problem, "is gone") || w.countStarts() != 2 {
 		t.Fatalf("after %d starts: %+v", w.countStarts(), row)
 	}
+}
+
+func TestAReplyWaitsUntilTheAgentConfirmsItsConversation(t *testing.T) {
+	w := talkerWorld(t, "", `"conversation": {"env": {"HOOKED": "1"}, "confirms": true}`)
+	chat := "chats/" + w.talk("s").UUID
+	w.roost("stop", "s")
+	w.write("loading", "")
+	w.roost("send", "s", "early")
+	if row := w.awaitRow("s", func(r store.Row) bool { return r.Alive && r.Reason == signals.ReasonPrompt }); row.Held != store.HeldStarting || row.Queued != 1 {
+		t.Fatalf("%+v", row)
+	}
+	w.remove("loading")
+	w.awaitFile(chat, "hello s\nearly\n")
 }
 
 func TestAConversationThatWasNeverNamedIsNotReplaced(t *testing.T) {
@@ -198,7 +212,7 @@ func TestADamagedRecordKeepsItsConversation(t *testing.T) {
 	row := w.talk("s")
 	w.roost("stop", "s")
 	check(t, os.Truncate(store.Home{Dir: w.home}.Session(row.ID).Path("record.json"), 20))
-	w.turn("s", "again")
+	w.exchange("s", "again")
 	w.awaitFile("chats/"+row.UUID, "hello s\nagain\n")
 }
 
@@ -220,7 +234,7 @@ func TestAResumeUsesTheProfileAsNowConfiguredElseAsStored(t *testing.T) {
 	for _, settings := range []string{"{" + talkerProfile(`"args": ["--edited"]`) + "}", "{}"} {
 		w.roost("stop", "s")
 		w.settings(settings)
-		w.turn("s", "again")
+		w.exchange("s", "again")
 	}
 	w.wantStarts("--new "+id+" --flag", "--open "+id+" --edited", "--open "+id+" --edited")
 }
@@ -280,7 +294,7 @@ func TestAutoResumeGivesUpAfterItsBudgetUntilAReply(t *testing.T) {
 		t.Fatalf("the conversation is %q", w.read(chat))
 	}
 	w.remove("crash", "busy")
-	w.turn("s", "again")
+	w.exchange("s", "again")
 	w.kill(w.busy("s").PID)
 	w.awaitFile(chat, "hello s\nwork\n"+nudges+"again\nwork\n"+host.ContinueText+"\n")
 }
@@ -316,7 +330,7 @@ func TestStopCancelsARestart(t *testing.T) {
 func TestAReplyReplacesTheRestartsText(t *testing.T) {
 	w := talkerWorld(t, "", "")
 	chat, text := w.crashUntilLongWait()
-	w.turn("s", "do this instead")
+	w.exchange("s", "do this instead")
 	w.awaitFile(chat, text+"do this instead\n")
 }
 
@@ -366,7 +380,7 @@ func TestAModelSwitchKeepsTheConversationAndCutsNoTurn(t *testing.T) {
 	w := talkerWorld(t, "", "")
 	id := w.talk("s").UUID
 	w.roost("model", "s", "live")
-	if row := w.turn("s", "one"); row.Model != "live" {
+	if row := w.exchange("s", "one"); row.Model != "live" {
 		t.Fatalf("%+v", row)
 	}
 	before := w.busy("s")
@@ -382,7 +396,7 @@ func TestAModelSwitchKeepsTheConversationAndCutsNoTurn(t *testing.T) {
 	if out := w.roost("model", "s", "kept"); !strings.Contains(out, "next resume") || w.row("s").Alive {
 		t.Errorf("stopped, it printed %q", out)
 	}
-	w.turn("s", "two")
+	w.exchange("s", "two")
 	open := "--open " + id + " --model "
 	w.wantStarts("--new "+id+" --flag", open+"live --flag", open+"later --flag", open+"kept --flag")
 	w.awaitFile("chats/"+id, "hello s\none\nwork\ntwo\n")
@@ -394,7 +408,7 @@ func TestAModelSwitchReachesEachOfAGroup(t *testing.T) {
 	outsider := w.talk("c")
 	w.roost("model", "team", "big")
 	for _, member := range []store.Row{a, b} {
-		if w.turn(member.ID, "again"); !strings.Contains(w.read("starts"), "--open "+member.UUID+" --model big") {
+		if w.exchange(member.ID, "again"); !strings.Contains(w.read("starts"), "--open "+member.UUID+" --model big") {
 			t.Errorf("%s did not switch:\n%s", member.Name, w.read("starts"))
 		}
 	}

@@ -16,6 +16,8 @@ type Conversation struct {
 	Args  []string          `json:"args,omitempty"`
 	Env   map[string]string `json:"env,omitempty"`
 	Files map[string]string `json:"files,omitempty"` // by name, in the directory {files}
+	// Confirms says that a resumed agent has its conversation back only once its hook has named it.
+	Confirms bool `json:"confirms,omitempty"`
 
 	// Title finds the id, or its start, in the terminal's title, as the group "text".
 	Title string `json:"title,omitempty"`
@@ -27,7 +29,7 @@ type Conversation struct {
 func (c *Conversation) UnmarshalJSON(data []byte) error {
 	type object Conversation
 	if unmarshalStrict(data, (*object)(c)) != nil {
-		return errors.New("must be {args, env, files, title, stored}")
+		return errors.New("must be {args, env, files, confirms, title, stored}")
 	}
 	return nil
 }

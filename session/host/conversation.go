@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -24,9 +25,10 @@ const (
 
 // following is what one start of the agent has told of its conversation.
 type following struct {
-	reopened bool    // it was started on an earlier conversation
-	switched bool    // its title has since named another
-	speaker  proc.ID // the process whose hooks count
+	reopened bool        // it was started on an earlier conversation
+	unsure   *time.Timer // set until its hook confirms that it has that one back
+	switched bool        // its title has since named another
+	speaker  proc.ID     // the process whose hooks count
 }
 
 // chooseConversation settles which conversation the next start is in, and reports whether
@@ -58,7 +60,25 @@ func (h *host) chooseConversation(again bool) (reopen bool, err error) {
 	}
 	r.Tasked = r.Begun
 	h.following = following{reopened: r.Begun}
+	if r.Begun && c.Confirms {
+		h.awaitConfirmation()
+	}
 	return r.Begun, h.setConversation(r.Conversation, r.Begun)
+}
+
+// confirmTime bounds the wait for a hook that a newer agent may no longer run.
+const confirmTime = time.Minute
+
+func (h *host) awaitConfirmation() {
+	var timer *time.Timer
+	timer = time.AfterFunc(confirmTime, func() {
+		h.do(func() {
+			if h.following.unsure == timer {
+				h.following.unsure = nil
+			}
+		})
+	})
+	h.following.unsure = timer
 }
 
 // hookDir is what {files} stands for.
@@ -100,9 +120,10 @@ func (h *host) hear(told wire.Conversation) error {
 	}
 	f.speaker = speaker
 	// An agent may pass through a new conversation on its way to the one that it reopens.
-	if told.New && (told.ID == h.Record.Conversation || f.reopened && !h.agent.Status().Up) {
+	if told.New && (told.ID == h.Record.Conversation || f.unsure != nil || f.reopened && !h.agent.Status().Up) {
 		return nil
 	}
+	f.unsure = nil
 	return h.setConversation(told.ID, !told.New)
 }
 

@@ -40,6 +40,8 @@ func (h *host) enqueue(r store.Reply) (int, error) {
 // hold returns why the next reply must wait.
 func (h *host) hold(s agent.Status, next store.Reply) string {
 	switch {
+	case s.ExitCode != nil && h.outbox.typing():
+		return "" // it may be the reply that ended it, and its outcome is about to be known
 	case s.ExitCode != nil || h.life.ending != notEnding:
 		return store.HeldStarting
 	case h.outbox.typing():
@@ -49,6 +51,8 @@ func (h *host) hold(s agent.Status, next store.Reply) string {
 		return s.Hold
 	case s.Hold != "":
 		return s.Hold
+	case h.following.unsure != nil:
+		return store.HeldStarting
 	case h.typedTo():
 		return "someone is attached"
 	case next.Peer != nil && s.State == signals.NeedsInput:
