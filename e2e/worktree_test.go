@@ -147,12 +147,13 @@ func TestDiffShowsEverythingAndLeavesTheIndex(t *testing.T) {
 	w := repoWorld(t, "")
 	w.sh(w.dir, "git config diff.noprefix true; git config diff.external false; git config color.ui always")
 	row := w.work("all", `echo 4 >> a.txt; git commit -qam four; echo staged > staged; git add staged
-		mv "src/été 1.go" "src/été 2.go"; printf 'tab\033[2J\n' > 'odd "name'; printf '\0' > binary; echo x > ignored.log; git init -q empty`)
+		mv "src/été 1.go" "src/été 2.go"; printf 'tab\033[2J\n' > 'odd "name'; printf '\0' > binary; echo x > ignored.log; git init -q empty
+		git rm -q --cached README; git -c core.symlinks=true update-index --add --cacheinfo 120000,$(printf a.txt | git hash-object -w --stdin),link; git checkout -q link; git rm -q --cached link`)
 	index := `cat "$(git rev-parse --git-path index)" | git hash-object --stdin`
 	before := w.sh(row.Dir, "touch README; "+index)
 	w.sh(w.dir, "echo later > later; git add later; git commit -qm later")
-	want := `^a.txt +modified +\+1 −0\nbinary +added\n"odd \\"name" +added +\+1 −0\nsrc/été 2.go +renamed\nstaged +added +\+1 −0\z`
-	if stat := w.roost("diff", "--stat", "all"); !matches(want, stat) || row.Added != 3 || row.Removed != 0 {
+	want := `^a.txt +modified +\+1 −0\nbinary +added\nlink +added +\+1 −0\n"odd \\"name" +added +\+1 −0\nsrc/été 2.go +renamed\nstaged +added +\+1 −0\z`
+	if stat := w.roost("diff", "--stat", "all"); !matches(want, stat) || row.Added != 4 || row.Removed != 0 {
 		t.Errorf("the row has %+v, and the diff is:\n%s", row.Count, stat)
 	}
 	w.wantSh(row.Dir, index, before)

@@ -51,7 +51,7 @@ func (c Checkout) changes(g git, format string, take func(string)) (string, erro
 		return "", fmt.Errorf("the checkout is gone: %s", c.Root)
 	}
 	base := c.forkPoint(g)
-	return base, g.diff(base, "", format, c.pathspec(), take)
+	return base, g.diff(base, "", format, c.Private, take)
 }
 
 // forkPoint moves on from Base as the base branch and the worktree take each other's commits.
@@ -69,34 +69,19 @@ func (c Checkout) forkPoint(g git) string {
 	return c.Base
 }
 
-// pathspec matches all that may be shown and committed.
-func (c Checkout) pathspec() []string {
-	spec := []string{"."}
-	for _, path := range c.Private {
-		spec = append(spec, ":(exclude,literal)"+path)
-	}
-	return spec
-}
-
-func (g git) diff(base, prefix, format string, pathspec []string, take func(string)) (err error) {
+func (g git) diff(base, prefix, format string, private []string, take func(string)) (err error) {
 	if base == "" {
 		if base, err = g.line("hash-object", "-t", "tree", "--stdin"); err != nil {
 			return err
 		}
 	}
-	own, _ := gitDirs(g.dir)
-	copied, discard, err := g.scratch(filepath.Join(own, "index"))
+	all, discard, err := g.withUntracked(base, private)
 	if err != nil {
 		return err
 	}
 	defer discard()
-	// Status 1 is for a file that git cannot add, such as a nested repository with no commit.
-	err = copied.given(pathspec).run("-c", "core.splitIndex=false", "add", "--intent-to-add", "--ignore-removal", "--ignore-errors", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul")
-	if err != nil && !saidNo(err) {
-		return err
-	}
 	// Past the threshold a file counts as binary, so that a stray log is never read whole.
-	out, err := copied.output("-c", "core.quotePath=false", "-c", "core.bigFileThreshold=8m", "-c", "diff.suppressBlankEmpty=false",
+	out, err := all.output("-c", "core.quotePath=false", "-c", "core.bigFileThreshold=8m", "-c", "diff.suppressBlankEmpty=false",
 		"diff-index", format, "--find-renames", "--ignore-submodules=dirty", "--src-prefix=a/"+prefix, "--dst-prefix=b/"+prefix, base, "--")
 	if err != nil {
 		return err
@@ -105,12 +90,35 @@ func (g git) diff(base, prefix, format string, pathspec []string, take func(stri
 	for _, path := range g.submodules() {
 		sub := g.in(filepath.Join(g.dir, path))
 		if commit := sub.resolve(g.resolve(base+":"+path) + "^{commit}"); commit != "" {
-			if err := sub.diff(commit, prefix+path+"/", format, []string{"."}, take); err != nil {
+			if err := sub.diff(commit, prefix+path+"/", format, nil, take); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// withUntracked returns a git whose index lists the untracked files too. Unlike git add --intent-to-add,
+// this looks at no tracked file. The entries have no times, so git reads the files and never the object id given.
+func (g git) withUntracked(id string, private []string) (_ git, discard func(), err error) {
+	paths, err := g.list("ls-files", "-z", "--others", "--exclude-standard")
+	var entries []string
+	for _, path := range without(paths, private) {
+		if !strings.HasSuffix(path, "/") { // a nested repository
+			entries = append(entries, "100644 "+id+"\t"+path)
+		}
+	}
+	if err != nil || entries == nil {
+		return g, func() {}, err
+	}
+	own, _ := gitDirs(g.dir)
+	if g, discard, err = g.scratch(filepath.Join(own, "index")); err != nil {
+		return g, nil, err
+	}
+	if err = g.given(entries).run("-c", "core.splitIndex=false", "update-index", "-z", "--index-info"); err != nil {
+		discard()
+	}
+	return g, discard, err
 }
 
 // dirty returns the paths that git status lists.

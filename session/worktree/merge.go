@@ -103,7 +103,11 @@ func (m *merger) check() (err error) {
 
 // snapshot stages everything, and returns a commit of it that is on no branch.
 func (m *merger) snapshot(staged git) (commit string, pending bool, err error) {
-	if err := staged.given(m.c.pathspec()).run("add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+	pathspec := []string{"."}
+	for _, path := range m.c.Private {
+		pathspec = append(pathspec, ":(exclude,literal)"+path)
+	}
+	if err := staged.given(pathspec).run("add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 		return "", false, err
 	}
 	tree, err := staged.line("write-tree")
