@@ -67,7 +67,7 @@ func (a Fanout) run(ctx context.Context, home store.Home) (result FannedOut, err
 func (a Fanout) launches(home store.Home) ([]Launch, error) {
 	switch {
 	case len(a.Agents) < 2 || len(a.Agents) > MaxFanout:
-		return nil, fmt.Errorf("a fan-out takes from 2 to %d agents\nhint: for example: claude:opus codex gemini", MaxFanout)
+		return nil, fmt.Errorf("a fan-out takes from 2 to %d agents\nhint: for example: claude:opus,codex,gemini", MaxFanout)
 	case strings.TrimSpace(a.Launch.Task) == "" || len(a.Launch.Command) > 0:
 		return nil, errors.New("a fan-out needs a task, and takes no command")
 	case a.Launch.Worktree != nil && !*a.Launch.Worktree:
