@@ -235,9 +235,7 @@ func (n *network) cutting(trap func(toFar bool, sent int) bool, act func()) {
 	n.trap = trap
 	n.mu.Unlock()
 	act()
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.trap != nil {
+	if !eventually(func() bool { n.mu.Lock(); defer n.mu.Unlock(); return n.trap == nil }) {
 		n.near.t.Fatal("the connection was never cut")
 	}
 }
