@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	maxLine    = 64 << 20
+	maxLine    = 16 << 20
 	maxSeconds = 1e9 // well within a time.Duration
 )
 
@@ -32,6 +32,16 @@ type Reader struct {
 func NewReader(from io.Reader) (*Reader, error) {
 	r := &Reader{lines: bufio.NewScanner(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))}
 	r.lines.Buffer(nil, maxLine)
+	// ScanLines alone would search a long line again from its start after each read.
+	searched := 0
+	r.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	})
 	line, err := r.nextLine()
 	if errors.Is(err, io.EOF) {
 		return nil, errors.New("the recording is empty")

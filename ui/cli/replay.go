@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"roost/profile"
 	"roost/session/cast"
 	"roost/session/observe"
+	"roost/session/store"
 	"roost/signals"
 )
 
@@ -26,24 +28,18 @@ func replayCommand() *cobra.Command {
 			"on the recording's clock, and print a line for each change.",
 		Example: "  roost replay bug.cast --profile claude",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			dir, err := os.Getwd()
+		RunE: action(func(_ context.Context, _ store.Home, args []string) error {
+			settings, err := config.Load(".")
 			if err != nil {
 				return err
 			}
-			settings, err := config.Load(dir)
-			if err != nil {
-				return err
-			}
-			for _, notice := range settings.Notices() {
-				cmd.PrintErrln("roost:", notice)
-			}
+			warn(settings.Notices()...)
 			p, err := settings.Profile(name)
 			if err != nil {
 				return err
 			}
-			return replay(cmd.OutOrStdout(), args[0], p, asJSON)
-		},
+			return replay(os.Stdout, args[0], p, asJSON)
+		}),
 	}
 	cmd.Flags().StringVar(&name, "profile", "generic", "the profile whose patterns read it")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print each change as a line of JSON")
