@@ -11,6 +11,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/coder/websocket"
+
 	"roost/screen"
 	"roost/session/store"
 	"roost/signals"
@@ -37,8 +39,10 @@ func TestCommandsWorkOnAnotherMachine(t *testing.T) {
 			{"^$", "replies", id[:8], "--cancel", "1"},
 			{`^box:a:\d+:  2\. No$`, "grep", "No$"},
 			{`^box:a:\d+:  2\. No$`, "grep", "No$", "here", "box:a"},
-			{"a is up", "log", "box:a"},
+			{`\] started$`, "log", "box:a"},
 			{"^box:a\t", "__complete", "show", "box:"},
+			{"^1$", "board", "add", "--group", "box:g", "a chore"},
+			{"^1$", "board", "claim", "--as", "box:a"},
 			{"^$", "keys", "box:a", "x"},
 		} {
 			if out := near.roost(step[1:]...); !matches(step[0], out) {
@@ -256,6 +260,27 @@ func TestTheListShowsEveryMachineAndOutlastsADrop(t *testing.T) {
 		n.setDown(true)
 		list.await(`box: the connection dropped[\s\S]*\? keys`)
 	})
+}
+
+func TestTheWebPageReachesAnotherMachine(t *testing.T) {
+	n := scriptedNetwork(t, "")
+	n.far.keylog("a")
+	site := n.near.web("--no-open")
+	events := site.dial("events")
+	events.await(`"host":"box"`)
+	first := site.dial("sessions/box:a/terminal?control=70x15")
+	first.await("a is up")
+	first.send(websocket.MessageBinary, "one"+ctrlBracket)
+	n.far.awaitFile("a.keys", "one"+ctrlBracket)
+	second := site.dial("sessions/box:a/terminal?control=60x12")
+	first.awaitClose(4001)
+	second.await("\x1b[8;12;60t")
+
+	n.setDown(true)
+	second.awaitClose(-1) // and not as if the session had ended
+	events.await(`"unreachable":true`)
+	n.far.roost("send", "a", "two")
+	n.far.awaitFile("a.keys", "one"+ctrlBracket+"two\r")
 }
 
 func TestACutAmidOutputLeavesTheSessionToGoOn(t *testing.T) {

@@ -24,9 +24,7 @@ func init() {
 	farActions = sync.OnceValue(func() map[string]farAction {
 		return byVerb(
 			change(Answer{}),
-			query(AskModels{}),
 			change(CancelReply{}),
-			change(TakeOver{}),
 			change(ClearDraft{}),
 			change(Comment{}),
 			change(EditReply{}),

@@ -67,10 +67,13 @@ func (p *Panel) awaitLeaving() {
 	}
 	if p.why = io.EOF; err == nil && response.Left.Action == wire.Displaced {
 		p.why = ErrDisplaced
+	} else if err != nil && response.Left != nil {
+		p.why = err
 	}
 }
 
 // Read ends with ErrDisplaced, or with io.EOF when the session or its host has gone.
+// For a session on another machine it may also end with why that was lost.
 func (p *Panel) Read(b []byte) (int, error) {
 	n, err := p.file.Read(b)
 	if err != nil {

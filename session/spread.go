@@ -1,8 +1,10 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"roost/session/store"
@@ -66,4 +68,17 @@ func (a Compare) spread(ctx context.Context, home store.Home) ([]Attempt, error)
 		attempts = append(attempts, pair[:min(len(pair), 1)]...)
 	}
 	return attempts, nil
+}
+
+// spread finds a board by any of the names given, and takes the rest for names on that machine too.
+func (a UseBoard) spread(ctx context.Context, home store.Home) (BoardUsed, error) {
+	var on string
+	for _, name := range []*string{&a.Session, &a.Group, &a.As, &a.To} {
+		host, there := locate(ctx, home, *name)
+		if host != "" && on != "" && host != on {
+			return BoardUsed{}, fmt.Errorf("a board is on one machine, and this names both %s and %s", on, host)
+		}
+		on, *name = cmp.Or(on, host), there
+	}
+	return doOn(ctx, home, on, a)
 }

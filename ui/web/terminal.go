@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -94,10 +95,10 @@ func relay(ctx context.Context, socket *websocket.Conn, panel *session.Panel, ha
 	buffer := make([]byte, outputSize)
 	for {
 		n, err := panel.Read(buffer)
-		if errors.Is(err, session.ErrDisplaced) {
-			return err
-		} else if err != nil {
+		if errors.Is(err, io.EOF) {
 			return ctx.Err()
+		} else if err != nil {
+			return err
 		}
 		select {
 		case unacknowledged <- struct{}{}:
