@@ -28,7 +28,7 @@ var realAgents = []realAgent{
 	{"gemini", true, "gemini-2.5-flash", "/clear", `Chat Sessions \(2`, "gemini -p"},
 	{"pi", false, "scripted/other", "/new", `Resume Session(?s:.*)first`, "pi -p"},
 	{"qwen", true, "other", "/clear", `Resume Session(?s:.*)(ago|now)`, "qwen -p"},
-	{"copilot", true, "other", "/new", `first(?s:.*)enter open`, "copilot -p"},
+	{"copilot", true, "other", "/new", `first(?s:.*)enter open`, "copilot --allow-all-tools -p"},
 }
 
 func TestRealAgents(t *testing.T) {
@@ -328,7 +328,11 @@ func (s *realSession) reopen() {
 
 // nests has the model's one command, touch, run a second agent that inherits the first one's environment.
 func (s *realSession) nests() {
-	s.write("bin/touch", fmt.Sprintf("#!/bin/sh\nexec %s '%s' </dev/null\n", s.nested, s.text("inner")))
+	script := "#!/bin/sh\n"
+	for _, entry := range os.Environ() { // some agents keep the scripted model's settings from their commands
+		script += "export '" + entry + "'\n"
+	}
+	s.write("bin/touch", fmt.Sprintf("%sexec %s '%s' </dev/null\n", script, s.nested, s.text("inner")))
 	path := "PATH=" + s.path("bin") + ":" + os.Getenv("PATH")
 	s.env = append(s.env, path)
 	login := filepath.Join(os.Getenv("HOME"), ".bash_profile") // Codex runs a login shell, which resets PATH

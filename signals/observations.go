@@ -24,6 +24,7 @@ type Rules struct {
 type Sight struct {
 	Dialog, Working, Waiting, Prompt, Error string
 
+	Draft    bool // the input box holds text
 	Blank    bool // the screen has no text
 	Undrawn  bool // only the title tells of the dialog
 	Up       bool // the up pattern matched
@@ -42,6 +43,7 @@ type Ladder struct {
 	rules Rules
 	sight Sight
 
+	started     time.Time
 	changed     time.Time // the screen's text
 	moved       time.Time // the same, less a resize's repaint
 	input       time.Time // any key or submission
@@ -76,7 +78,7 @@ type Ladder struct {
 
 // NewLadder returns the ladder of a process that starts now.
 func NewLadder(rules Rules, now time.Time) *Ladder {
-	return &Ladder{rules: rules, changed: now, moved: now, cleared: now}
+	return &Ladder{rules: rules, started: now, changed: now, moved: now, cleared: now}
 }
 
 // Up reports whether the agent has finished starting, as of the last Decide.

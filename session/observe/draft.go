@@ -46,6 +46,9 @@ func (r *reader) column(y, offset int) int {
 	return x
 }
 
+// DraftLine returns the first line of what the input box holds.
+func (o *Observer) DraftLine() string { return o.view.draft }
+
 // ClearKeys returns what to press, repeatedly until Draft is false, to empty the input box.
 func (o *Observer) ClearKeys() string {
 	if o.reader.clear != "" {

@@ -95,6 +95,7 @@ func (r *reader) read(up bool) (v view, changed bool) {
 	if v.Dialog != "" {
 		v.boxed, v.draft = false, "" // Codex's menus look like its input box
 	}
+	v.Draft = v.draft != ""
 	if v.Working == "" {
 		v.Error = findText(r.Error, &r.region)
 	}

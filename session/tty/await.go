@@ -42,8 +42,8 @@ func (a *Agent) awaitRead(ctx context.Context) bool {
 	}
 }
 
-// awaitLanding waits until the text shows and Enter is safe, and reports whether it is seen in the input box.
-func (a *Agent) awaitLanding(ctx context.Context, text, before string) (boxed bool) {
+// awaitLanding waits until the text shows and Enter is safe.
+func (a *Agent) awaitLanding(ctx context.Context, text, before string) {
 	end, patience := ending(text), landTime
 	if a.Status().Boxed {
 		patience = boxTime
@@ -53,26 +53,31 @@ func (a *Agent) awaitLanding(ctx context.Context, text, before string) (boxed bo
 		a.await(ctx, busyTime, func() bool { return a.status.Draft || a.shown() != before })
 	}
 	a.await(ctx, patience, func() bool {
-		boxed = a.status.Boxed && a.status.Draft
-		return boxed || a.status.Dialog != "" || !a.status.Boxed && strings.Count(a.shown(), end) > strings.Count(before, end)
+		return a.status.Boxed && a.status.Draft || a.status.Dialog != "" || !a.status.Boxed && strings.Count(a.shown(), end) > strings.Count(before, end)
 	})
 	pause(ctx, submitGap)
-	return boxed
 }
 
-// awaitTaken reports whether the submit key worked: that is, unless the text is seen to stay in the box.
-func (a *Agent) awaitTaken(ctx context.Context, boxed bool) bool {
+// awaitTaken reports whether the submit key worked: that is, unless text is seen
+// to stay in the box. landed is the box's first line before the key, if it had one.
+func (a *Agent) awaitTaken(ctx context.Context, text, landed string) bool {
 	pressed := time.Now()
-	if !boxed && !a.await(ctx, 0, func() bool { return a.boxSeen }) {
-		return true
-	}
-	if !boxed {
+	if landed == "" {
+		if !a.await(ctx, 0, func() bool { return a.boxSeen }) {
+			return true
+		}
 		a.await(ctx, boxTime, func() bool { return a.status.Draft || a.status.Reason == signals.ReasonWorking })
 	}
-	taken := func() bool { return a.status.Box && !a.status.Draft || a.status.Dialog != "" }
+	// Anything else there is not ours: pi draws its pickers in the box, and a second key would choose.
+	text = squeeze(text)
+	stays := func() bool {
+		line := a.observer.DraftLine()
+		return line != "" && (line == landed || strings.Contains(text, squeeze(line)))
+	}
+	taken := func() bool { return a.status.Box && !stays() || a.status.Dialog != "" }
 	// Until it has drawn something it may only be slow, and a second key could go to whatever comes next.
 	a.await(ctx, stopTime, func() bool { return taken() || a.printed.After(pressed) })
-	return a.await(ctx, boxTime, taken) || !a.Status().Draft
+	return a.await(ctx, boxTime, taken) || !a.await(ctx, 0, stays)
 }
 
 // outwaitMenu keeps the submit key from answering a menu that came up during

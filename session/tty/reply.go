@@ -74,11 +74,11 @@ func (a *Agent) Submit(ctx context.Context, r store.Reply) error {
 	if !a.awaitRead(ctx) {
 		return errors.New("the agent ended before it had read it")
 	}
-	boxed := a.awaitLanding(ctx, r.Text, before)
+	a.awaitLanding(ctx, r.Text, before)
 	for try := range submitTries {
 		if a.outwaitMenu(ctx) {
 			a.await(ctx, busyTime, func() bool { return a.status.Up && a.boxReady() })
-			boxed = a.await(ctx, boxTime, func() bool { return a.status.Boxed && a.status.Draft })
+			boxed := a.await(ctx, boxTime, func() bool { return a.status.Boxed && a.status.Draft })
 			switch s := a.Status(); {
 			case boxed && s.Dialog == "":
 			case try > 0 && s.Box:
@@ -89,14 +89,15 @@ func (a *Agent) Submit(ctx context.Context, r store.Reply) error {
 				return errors.New("a menu came up while it was typed")
 			}
 		}
+		var landed string
+		a.locked(func(time.Time) { landed = a.observer.DraftLine() })
 		if err := a.submit(ctx, r.Text); err != nil {
 			return err
 		}
 		a.awaitRead(ctx)
-		if a.Profile.SubmitKeys() == "" || a.awaitTaken(ctx, boxed) {
+		if a.Profile.SubmitKeys() == "" || a.awaitTaken(ctx, r.Text, landed) {
 			return nil
 		}
-		boxed = true
 	}
 	return errors.New("it stayed in the agent's input box")
 }
