@@ -89,6 +89,12 @@ func TestPageFitsEveryScreen(t *testing.T) {
 	}
 	s.write("shop/auth/session_test.go", before+"\tclock.Advance(session.Lifetime)\n\t<-session.Expired()\n}\n")
 	s.awaitRow(last, func(r store.Row) bool { return r.State == signals.NeedsInput && len(r.Choices) > 0 })
+	for _, change := range []string{
+		`"verb": "add", "title": "Fake the clock in tests"`, `"verb": "claim", "task": 1, "as": "` + last + `"`,
+		`"verb": "add", "title": "Remove the sleeps", "text": "There are nine under auth/", "after": [1]`,
+	} {
+		s.expect(200, "", "POST", "/api/sessions/"+last+"/board", "{"+change+"}")
+	}
 	p := b.open(s.url)
 	for _, size := range []string{"desktop", "phone"} {
 		if size == "phone" {
@@ -107,6 +113,9 @@ func TestPageFitsEveryScreen(t *testing.T) {
 		p.click("#tab-diff")
 		p.await("#diff", "clock.Advance")
 		look("diff")
+		p.click("#tab-board")
+		p.await("#board", "CLAIMED · 1")
+		look("board")
 		p.press("t\x1bn")
 		p.await("#launch", "demo")
 		look("launch")

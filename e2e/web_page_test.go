@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -21,9 +20,7 @@ const panel = "#screen .xterm-rows"
 // commitAll makes the world's directory a repository.
 func (s *site) commitAll() {
 	s.t.Helper()
-	cmd := exec.Command("sh", "-c", "git init -qb main && git add . && git -c user.name=t -c user.email=t@example.com commit -qm first")
-	cmd.Dir, cmd.Env = s.dir, s.env
-	check(s.t, cmd.Run())
+	s.sh(s.dir, "git init -qb main && git add . && git -c user.name=t -c user.email=t@example.com commit -qm first")
 }
 
 func TestPageStartsAnswersAndReplies(t *testing.T) {
@@ -56,7 +53,7 @@ func TestPageStartsAnswersAndReplies(t *testing.T) {
 	p.await(panel, `Done: run the tests(.|\n)*Done: 1 more thing`)
 	p.await("#state", "done")
 
-	check(t, exec.Command("sed", "-i.old", "s/two/2/", row.Worktree+"/notes.txt").Run())
+	s.sh(row.Worktree, `printf 'one\n2\n' >notes.txt`)
 	p.press("d")
 	p.await("#diff", `notes.txt(.|\n)*2\n-two\n2\n\+2`)
 	p.press("tx")
@@ -192,4 +189,64 @@ func TestPageKeepsAgentsTextInert(t *testing.T) {
 	p.press("d")
 	p.await("#diff", `<b>\.txt(.|\n)*`+quoted)
 	p.awaitTrue(`!window.ran && !document.querySelector('img[src=x], b, i') && !/[\u202e\x1b]/.test(document.body.textContent + document.title)`)
+}
+
+func TestPageSendsAReplyOnceThoughItsResponseIsLost(t *testing.T) {
+	s, file := newWorld(t, "").webWithBrowser()
+	b := newBrowser(t)
+	s.keylog("a")
+	p := b.open(file.String())
+	p.await("#rows", "a is up")
+	p.press("j")
+	p.await(panel, "a is up")
+	const loseOne = `[fetch].map(real => window.fetch = async (...a) => { window.fetch = real; await real(...a); throw new TypeError() })`
+	p.eval(loseOne)
+	p.press("ryes\r")
+	p.await("#toasts", "did not answer")
+	p.press("\r")
+	p.awaitTrue(`document.getElementById('reply-text').value === ''`)
+	p.press("next\r")
+	s.awaitFile("a.keys", "yes\rnext\r")
+
+	p.awaitTrue(`document.getElementById('reply-text').value === ''`)
+	p.press("a draft")
+	p.do(chromedp.Reload())
+	p.awaitTrue(`document.getElementById('reply-text').value === 'a draft'`)
+}
+
+func TestPageShowsWhatTheHostSees(t *testing.T) {
+	s := newWorld(t, "").web("--no-open")
+	b := newBrowser(t)
+	s.keylog("a", "--size", "100x30")
+	var flood strings.Builder
+	for i := range 60_000 {
+		fmt.Fprintf(&flood, "\x1b[3%dmline %d %s\r\n", i%8, i, strings.Repeat("日本x", i%30))
+	}
+	s.say("a", flood.String()[:flood.Len()/10])
+	p := b.open(s.url)
+	p.click(".row")
+	same := func() {
+		t.Helper()
+		var shown, seen string
+		if !eventually(func() bool {
+			shown, seen = p.eval(`[...document.querySelector('.xterm-rows').children].map(e => e.textContent.trimEnd()).join('\n')`), s.roost("screen", "a")
+			return strings.TrimSpace(strings.ReplaceAll(shown, "\u00a0", " ")) == seen
+		}) {
+			t.Fatalf("the page shows\n%s\nand the host\n%s", shown, seen)
+		}
+	}
+	same()
+	s.say("a", flood.String())
+	same()
+	for _, size := range []string{"50x40", "130x12"} {
+		s.dial("sessions/a/terminal?control=" + size).await("\x1b[8;")
+		same()
+	}
+	s.say("a", "\x1b[?1049h\x1b[3;5Hfull screen\x1b[12;120Hcorner")
+	same()
+	p.click("#control")
+	p.await("#control", "Release")
+	same()
+	s.say("a", "\x1b[?1049l")
+	same()
 }

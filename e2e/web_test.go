@@ -169,7 +169,21 @@ func TestWebDoesARepeatedRequestOnce(t *testing.T) {
 }
 
 func TestWebKeepsTheTokenOutOfTheBrowsersArguments(t *testing.T) {
-	w := newWorld(t, "")
+	s, file := newWorld(t, "").webWithBrowser()
+	info, err := os.Stat(file.Path)
+	check(t, err)
+	if page, _ := os.ReadFile(file.Path); info.Mode() != 0o600 || !strings.Contains(string(page), s.url) {
+		t.Errorf("its file has mode %v, and holds %s", info.Mode(), page)
+	}
+	s.expect(200, "", "GET", "/api/sessions", "")
+	if !eventually(func() bool { return !present(file.Path) }) {
+		t.Error("the file outlived its use")
+	}
+}
+
+// webWithBrowser also returns the address that the user's browser is given, with no token in its arguments or environment.
+func (w *world) webWithBrowser() (*site, *url.URL) {
+	t := w.t
 	w.write("browser", "#!/bin/sh\n{ echo \"$@\"; env; } >given.tmp; mv given.tmp given\n")
 	w.env = append(w.env, "BROWSER="+w.path("browser"))
 	s := w.web()
@@ -179,13 +193,5 @@ func TestWebKeepsTheTokenOutOfTheBrowsersArguments(t *testing.T) {
 	address, _, _ := strings.Cut(w.read("given"), "\n")
 	file, err := url.Parse(address)
 	check(t, err)
-	info, err := os.Stat(file.Path)
-	check(t, err)
-	if page, _ := os.ReadFile(file.Path); info.Mode() != 0o600 || !strings.Contains(string(page), s.url) {
-		t.Errorf("its file has mode %v, and holds %s", info.Mode(), page)
-	}
-	s.expect(200, "", "GET", "/api/sessions", "")
-	if !eventually(func() bool { _, err := os.Stat(file.Path); return err != nil }) {
-		t.Error("the file outlived its use")
-	}
+	return s, file
 }

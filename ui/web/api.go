@@ -27,6 +27,8 @@ func routes(home store.Home, rows *feed) http.Handler {
 		"DELETE /api/sessions/{session}":               act[session.Remove](nil),
 		"GET /api/sessions/{session}/screen":           screenText,
 		"GET /api/sessions/{session}/diff":             act[session.Diff](nil),
+		"GET /api/sessions/{session}/board":            useBoard,
+		"POST /api/sessions/{session}/board":           useBoard,
 		"POST /api/sessions/{session}/send":            act[session.Send](nil),
 		"POST /api/sessions/{session}/answer":          act[session.Answer](nil),
 		"POST /api/sessions/{session}/keys":            act[session.Press](nil),

@@ -12,7 +12,9 @@ export function takeToken() {
 const token = () => localStorage.getItem('token') ?? '';
 
 // The keys of requests that got no response. Asked again, the server then does each only once.
+// Words that are typed anew are a new request, even if they are the same.
 const unanswered = new Map();
+addEventListener('input', () => unanswered.clear());
 
 export async function call(method, path, fields) {
   const body = JSON.stringify(fields);
@@ -23,7 +25,7 @@ export async function call(method, path, fields) {
     response = await fetch(`/api/${path}`, { method, body, headers: { Authorization: `Bearer ${token()}`, 'Idempotency-Key': key } });
     result = await response.json();
   } catch {
-    if (fields) unanswered.set(request, key);
+    if (fields && method === 'POST') unanswered.set(request, key);
     throw new Error('roost web did not answer\nTry again once it is back.');
   }
   unanswered.delete(request);

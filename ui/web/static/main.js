@@ -40,6 +40,7 @@ const bindings = [
   [[...'123456789'], 'Answer with that choice', (key) => $('session').hidden || $('choices').children[key - 1]?.click(), ['1…9']],
   [['t'], 'Terminal', press('tab-terminal')],
   [['d'], 'Changes', press('tab-diff')],
+  [['b'], 'Board', press('tab-board')],
   [['c'], 'Take control: Ctrl+] releases it', press('control')],
   [['m'], 'Change model', press('model-open')],
   [['x'], 'Stop', press('stop')],

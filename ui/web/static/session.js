@@ -1,6 +1,7 @@
 // The selected session: its heading, its actions and its views.
 
 import { act, call, pathOf } from './api.js';
+import * as board from './board.js';
 import * as diff from './diff.js';
 import { $, ask, attempt, confirm, dotted, fill, option, toast } from './dom.js';
 import * as native from './native.js';
@@ -10,7 +11,7 @@ import { agentOf, choicesIn, dirOf, stateName, usageOf } from './rows.js';
 import * as terminal from './terminal.js';
 
 // Each view's show takes the row at every change, and nothing once it is out of sight.
-const views = { terminal, diff };
+const views = { terminal, diff, board };
 
 let row;
 let view = 'terminal';
