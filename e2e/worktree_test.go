@@ -309,3 +309,15 @@ func TestWorkspaceEnvFromDirenv(t *testing.T) {
 	row := w.work("env", `echo "[$TOOL$GONE]"`)
 	w.awaitScreen(row.ID, `^\[env-....\]$`)
 }
+
+func TestSetupRunsBeforeADrivenAgent(t *testing.T) {
+	w := repoWorld(t, "")
+	w.settings(`{"worktreeSetup": ["sh", "-c", "[ -t 0 ] && echo installed > peer.log"],
+		"agentProfiles": {"peer": {"mode": "acp", "command": ["peer", "acp", ""]}}}`)
+	id := w.roost("run", "--worktree", "--profile", "peer", "the task")
+	w.dir = w.awaitRow(id, func(r store.Row) bool { return r.State == signals.Done && r.Queued == 0 }).Dir
+	w.peerHeard(`^installed\nstarted[\s\S]*the task`)
+	if n := strings.Count(w.read("peer.log"), "the task"); n != 1 {
+		t.Errorf("the task arrived %d times", n)
+	}
+}

@@ -10,6 +10,9 @@ import (
 
 // startAgent starts the kind of agent that the session is to have now.
 func (h *host) startAgent(c agent.Config, v profile.Values) (_ agent.Agent, err error) {
+	if h.needsSetup() {
+		return h.startSetup(c)
+	}
 	r := h.Record
 	billing := r.BillingChoice()
 	if c.Env, err = driver.Bill(c, billing); err != nil {

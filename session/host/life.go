@@ -86,11 +86,7 @@ func (h *host) launch(again bool) error {
 	if _, err := os.Stat(r.Dir); err != nil {
 		return fmt.Errorf("the session's directory is gone: %s\nhint: put it back, or delete the session with: roost rm", r.Dir)
 	}
-	if setup {
-		config = h.asSetup(config)
-	} else {
-		h.Record.Tasked = r.Tasked || config.HasTask
-	}
+	h.Record.Tasked = r.Tasked || config.HasTask && !setup
 	if err := h.SaveRecord(h.Record); err != nil {
 		return fmt.Errorf("cannot store the session: %w", err)
 	}

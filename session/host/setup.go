@@ -6,6 +6,7 @@ import (
 
 	"roost/profile"
 	"roost/session/agent"
+	"roost/session/tty"
 	"roost/signals"
 )
 
@@ -15,11 +16,15 @@ const heldForSetup = "the worktree is being set up"
 // needsSetup reports whether worktreeSetup must run before the agent, as a job on the same console.
 func (h *host) needsSetup() bool { return h.Record.NeedsSetup && len(h.spec.WorktreeSetup) > 0 }
 
-// asSetup returns the start of worktreeSetup that stands in for that of the agent.
-func (h *host) asSetup(c agent.Config) agent.Config {
+// startSetup starts worktreeSetup in place of the agent that c describes, on a terminal whatever that agent's mode.
+func (h *host) startSetup(c agent.Config) (agent.Agent, error) {
 	c.Argv, c.Dir, c.Profile, c.Job, c.HasTask = h.spec.WorktreeSetup, h.Record.Checkout.Root, profile.Profile{}, true, true
 	c.Env = append(c.Env, "PWD="+c.Dir, "ROOST_SOURCE_DIR="+h.Record.Checkout.Source)
-	return c
+	a, err := tty.Start(c)
+	if err != nil {
+		return nil, fmt.Errorf("worktreeSetup: %w", err)
+	}
+	return a, nil
 }
 
 // status returns the agent's status. worktreeSetup's is no turn, and takes no reply.

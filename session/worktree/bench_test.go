@@ -47,3 +47,10 @@ func BenchmarkLargeRepository(b *testing.B) {
 		}
 	})
 }
+
+// BenchmarkFind is what a launch with no worktree pays.
+func BenchmarkFind(b *testing.B) {
+	for b.Loop() {
+		Find(b.Context(), ".").Branch()
+	}
+}
