@@ -319,6 +319,9 @@ func (s *realSession) reopen() {
 	s.roost("send", s.id, "/resume")
 	s.awaitScreen(s.id, s.picker)
 	s.roost("keys", s.id, "Down")
+	if s.profile == "gemini" { // it takes an Enter that comes with another key for a line break
+		s.awaitScreen(s.id, `❯ #2`)
+	}
 	s.roost("keys", s.id, "Enter")
 	s.awaitScreen(s.id, "You said: "+s.text("first"))
 	s.say(s.text("back"))
