@@ -80,6 +80,8 @@ func (r *reader) apply(e entry, f field) error {
 		r.each(e.key, e.value, r.readProfile)
 	case "presets":
 		r.each(e.key, e.value, r.readPreset)
+	case "team":
+		r.readTeams(e)
 	case "keys":
 		r.each(e.key, e.value, r.readBinding)
 	case "hosts":

@@ -33,6 +33,9 @@ type Settings struct {
 	WorktreeIsolation string  `json:"worktreeIsolation" oneof:"off children all" scope:"project"`
 	WorktreeSetup     Command `json:"worktreeSetup" scope:"trusted"`
 
+	Teams   map[string]Team `json:"team" scope:"trusted"`
+	MCPMode string          `json:"mcpMode" oneof:"project none user off" scope:"trusted"`
+
 	Env profile.EnvRules `json:"-"` // its keys are at the top level of a file
 
 	UserFiles []string  `json:"-"` // the user's files that were read
@@ -53,6 +56,8 @@ func (c Command) Check() error { return profile.CheckCommand(c) }
 func Defaults() *Settings {
 	return &Settings{
 		Presets:           map[string]Preset{},
+		Teams:             map[string]Team{},
+		MCPMode:           MCPProject,
 		HistoryLines:      10000,
 		AutoResume:        "interrupted",
 		CleanupDays:       30,
@@ -105,15 +110,7 @@ func Load(dir string) (*Settings, error) {
 }
 
 func (s *Settings) loadFile(path string, isProject bool) error {
-	// Opening a pipe would wait for ever.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return errors.New("not a regular file")
-	}
-	text, err := readText(path)
-	if err != nil {
-		return err
-	}
-	object, err := parse(path, text)
+	text, object, err := readFile(path)
 	if err != nil {
 		return err
 	}
@@ -123,6 +120,18 @@ func (s *Settings) loadFile(path string, isProject bool) error {
 		r.project = s.Project
 	}
 	return r.read(object)
+}
+
+// readFile returns a file's text, and the plain JSON that it stands for.
+func readFile(path string) (text, object []byte, err error) {
+	// Opening a pipe would wait for ever.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, nil, errors.New("not a regular file")
+	}
+	if text, err = readText(path); err == nil {
+		object, err = parse(path, text)
+	}
+	return text, object, err
 }
 
 func unusable(path string, err error) error {

@@ -22,7 +22,7 @@ const (
 
 // Values fill a profile's placeholders. An empty one is unset.
 type Values struct {
-	Task, Model, Thinking, Cwd, Session, UUID, ConfigPath, MCPMode string
+	Task, Model, Thinking, Cwd, Session, UUID, ConfigPath, MCPMode, MCPNames string
 
 	Roost        string // the running binary's path
 	Conversation string // the agent's own id for the conversation that the session is in
@@ -33,7 +33,7 @@ type Values struct {
 func (v Values) pairs() []string {
 	return []string{
 		modelMark, v.Model, thinkingMark, v.Thinking, "{cwd}", v.Cwd, "{session}", v.Session,
-		"{uuid}", v.UUID, "{configPath}", v.ConfigPath, "{mcpMode}", v.MCPMode, roostMark, v.Roost,
+		"{uuid}", v.UUID, "{configPath}", v.ConfigPath, "{mcpMode}", v.MCPMode, "{mcpNames}", v.MCPNames, roostMark, v.Roost,
 		conversationMark, v.Conversation, "{files}", v.Files,
 	}
 }

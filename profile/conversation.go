@@ -118,12 +118,13 @@ func (p Profile) ChoosesID() bool {
 
 // withArgs returns command or resume with the arguments that follow both. The user's come last, and so win.
 func (p Profile) withArgs(argv []string) []string {
-	if !p.ResumesByID() {
-		return slices.Concat(argv, p.Args)
+	var hook []string
+	if p.ResumesByID() {
+		hook = p.Conversation.Args
 	}
 	end := len(argv)
 	if end > 2 && argv[end-2] == "--" && argv[end-1] == taskMark {
 		end -= 2
 	}
-	return slices.Concat(argv[:end], p.Conversation.Args, argv[end:], p.Args)
+	return slices.Concat(argv[:end], hook, p.Args, argv[end:])
 }

@@ -182,10 +182,11 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 
 // MCP says how an agent is given roost's tools.
 type MCP struct {
-	None          bool     `json:"-"` // it takes no MCP servers
-	Args          []string `json:"args,omitempty"`
-	File          *MCPFile `json:"file,omitempty"`
-	IsolationArgs []string `json:"isolationArgs,omitempty"`
+	None          bool              `json:"-"` // it takes no MCP servers
+	Args          []string          `json:"args,omitempty"`
+	File          *MCPFile          `json:"file,omitempty"`
+	IsolationArgs []string          `json:"isolationArgs,omitempty"`
+	Env           map[string]string `json:"env,omitempty"`
 }
 
 // MCPFile is a file that an agent reads its MCP servers from.
@@ -210,7 +211,7 @@ func (m *MCP) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &word) == nil && word == "none" {
 		*m = MCP{None: true}
 	} else if unmarshalStrict(data, (*mcpObject)(m)) != nil {
-		return errors.New(`must be "none" or {args, file: {path, content}, isolationArgs}`)
+		return errors.New(`must be "none" or {args, file: {path, content}, env, isolationArgs}`)
 	}
 	return nil
 }

@@ -48,6 +48,7 @@ func init() {
 			change(Stop{}),
 			change(TakeOver{}),
 			change(Tidy{}),
+			change(Up{}),
 			change(UseBoard{}),
 
 			query(AskModels{}),
@@ -64,6 +65,7 @@ func init() {
 			query(Replies{}),
 			query(Screen{}),
 			query(Show{}),
+			query(TeamRows{}),
 			query(Wait{}).lasting(),
 
 			streaming(attachVerb, serveAttach),

@@ -17,6 +17,8 @@ import (
 	"roost/profile"
 	"roost/session/host"
 	"roost/session/store"
+	"roost/session/wiring"
+	"roost/session/worktree"
 	"roost/signals"
 )
 
@@ -27,6 +29,7 @@ type Launch struct {
 	Name, Group                      string
 	Dir                              string // empty for the current one
 	Billing                          string // auto, subscription or api, in place of the profile's
+	MCPMode                          string // in place of the setting
 	Task                             string
 	Command                          []string // to run in place of the profile's; with no Profile, a job
 	Worktree                         *bool    // nil leaves it to the preset and worktreeIsolation
@@ -63,7 +66,8 @@ func (a Launch) run(ctx context.Context, home store.Home) (result Launched, err 
 			undo()
 		}
 	}()
-	spec := newSpec(home, settings, record)
+	spec, notices := newSpec(home, settings, record)
+	result.Notices = append(result.Notices, notices...)
 	if err := spec.LoadWorkspace(); err != nil {
 		result.Notices = append(result.Notices, err.Error())
 	}
@@ -89,6 +93,9 @@ func (a Launch) run(ctx context.Context, home store.Home) (result Launched, err 
 	if result.Row, err = host.Spawn(spec); err != nil {
 		return result, errors.Join(err, s.Delete())
 	}
+	if result.Row.Problem != "" {
+		result.Notices = append(result.Notices, result.Row.Problem)
+	}
 	if len(a.Command) == 0 {
 		_ = home.SaveLastProfile(record.Profile.Name) // only a convenience
 	}
@@ -110,7 +117,7 @@ func (a Launch) record(home store.Home, settings *config.Settings, dir string) (
 		}
 	}
 	r = store.Record{
-		UUID: uuid.NewString(), Named: a.Name != "", Group: a.Group, Dir: dir, CreatedAt: time.Now(), Command: a.Command, Fanout: a.Fanout,
+		UUID: uuid.NewString(), Named: a.Name != "", Group: a.Group, MCPMode: a.MCPMode, Dir: dir, CreatedAt: time.Now(), Command: a.Command, Fanout: a.Fanout,
 		Cols: cmp.Or(a.Cols, store.DefaultCols), Rows: cmp.Or(a.Rows, store.DefaultRows),
 	}
 	if min(r.Cols, r.Rows) < 1 || max(r.Cols, r.Rows) > store.MaxSide {
@@ -122,7 +129,7 @@ func (a Launch) record(home store.Home, settings *config.Settings, dir string) (
 	if r.Task, err = cleanText("task", a.Task); err != nil {
 		return r, err
 	}
-	if err := checkGroup(a.Group); err != nil {
+	if err := errors.Join(checkGroup(a.Group), config.CheckMCPMode(a.MCPMode)); err != nil {
 		return r, err
 	}
 	if a.Profile != "" || len(a.Command) == 0 {
@@ -218,10 +225,11 @@ func directory(dir string) (string, error) {
 	return dir, nil
 }
 
-func newSpec(home store.Home, settings *config.Settings, record store.Record) host.Spec {
+func newSpec(home store.Home, settings *config.Settings, record store.Record) (host.Spec, []string) {
+	plan, notices := wiring.PlanFor(record, settings, worktree.Origin(record.Dir))
 	return host.Spec{
-		Home: home, Record: record, Env: os.Environ(), EnvRules: settings.Env,
+		Home: home, Wiring: plan, Record: record, Env: os.Environ(), EnvRules: settings.Env,
 		HistoryLines: settings.HistoryLines, AutoResume: settings.AutoResume != "off", OnNotify: settings.OnNotify,
 		WorkspaceEnv: settings.WorkspaceEnv, WorktreeSetup: settings.WorktreeSetup,
-	}
+	}, notices
 }

@@ -70,7 +70,8 @@ func resumeSpec(l *store.Ledger) (*host.Spec, []string, error) {
 	if len(record.Command) == 0 && len(record.Profile.Command) == 0 {
 		return nil, nil, errors.New("the session's record is damaged, and its command is lost\nhint: start it anew with: roost run")
 	}
-	spec := newSpec(l.Home, settings, record)
+	spec, wiringNotices := newSpec(l.Home, settings, record)
+	notices = append(notices, wiringNotices...)
 	spec.Resume = true
 	if record.Env != nil {
 		// Also those that were unset then: they would send the agent to look elsewhere.

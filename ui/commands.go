@@ -29,7 +29,7 @@ type command struct {
 
 // commands lists them all, in the order of the menu. A feature adds its own table here.
 func commands() []command {
-	return slices.Concat(launchCommands(), machineCommands(), rowCommands(), reviewCommands(), searchCommands(), drivenCommands(), []command{
+	return slices.Concat(launchCommands(), machineCommands(), rowCommands(), reviewCommands(), searchCommands(), boardCommands(), drivenCommands(), []command{
 		{"help", "", "keys and commands", inTasks, plain((*model).showHelp)},
 		{"quit", "", "leave; sessions keep running", inTasks, plain((*model).quit)},
 	})

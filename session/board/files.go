@@ -17,6 +17,9 @@ import (
 	"roost/session/store"
 )
 
+// FileName is that of the board in a group's directory.
+const FileName = "board.json"
+
 // Files are one group's.
 type Files struct {
 	Group string
@@ -38,7 +41,7 @@ func Groups(home store.Home) (groups []string) {
 	dirs, _ := os.ReadDir(home.Path("groups"))
 	for _, dir := range dirs {
 		var b Board
-		if store.ReadJSON(home.Path("groups", dir.Name(), "board.json"), &b) == nil {
+		if store.ReadJSON(home.Path("groups", dir.Name(), FileName), &b) == nil {
 			groups = append(groups, b.Group)
 		}
 	}
@@ -54,7 +57,7 @@ func (f Files) Lock(name string) (*flock.Flock, error) {
 	return lock, lock.Lock()
 }
 
-func (f Files) boardPath() string { return filepath.Join(f.Dir, "board.json") }
+func (f Files) boardPath() string { return filepath.Join(f.Dir, FileName) }
 
 // Read returns the board as stored, which is empty until its first change.
 func (f Files) Read() (*Board, error) {

@@ -24,10 +24,10 @@ const SessionVariable = "ROOST_SESSION"
 const sshVariable = "SSH_AUTH_SOCK"
 
 // environment returns the agent's, and notes in the record what may be kept of it.
-func (h *host) environment(v profile.Values) []string {
+func (h *host) environment(p profile.Profile, v profile.Values) []string {
 	rules := h.spec.EnvRules
 	h.Record.Env, h.Record.EnvNames = profile.Keep(rules.Apply(h.spec.Env, nil))
-	env := rules.Apply(h.spec.Env, h.Record.Profile.Environ(v))
+	env := rules.Apply(h.spec.Env, p.Environ(v))
 	own := map[string]string{"TERM": "xterm-256color", "PWD": h.Record.Dir, SessionVariable: h.ID}
 	if agent.Getenv(env, "COLORTERM") == "" {
 		own["COLORTERM"] = "truecolor"

@@ -31,7 +31,7 @@ func FuzzRequest(f *testing.F) {
 		f.Fatal(err)
 	}
 	record := store.Record{ID: s.ID, Name: "a", Dir: home.Dir, Cols: 20, Rows: 5, Command: []string{"/bin/sh", "-c", "trap '' INT QUIT TSTP; seq 50; exec sleep 3600"}}
-	h, err := start(Spec{Home: home, Record: record, Env: os.Environ(), HistoryLines: 100})
+	h, err := start(Spec{Home: home, Record: record, Env: os.Environ(), HistoryLines: 100}, nil)
 	if err != nil {
 		f.Fatal(err)
 	}

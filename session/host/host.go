@@ -127,6 +127,7 @@ func (h *host) run() {
 	}
 	h.listener.Close()
 	_ = h.SaveProcesses(proc.Family(append(proc.Adopted(), h.agent.Process())))
+	h.spec.Wiring.Undo(h.Session, h.Record)
 	h.lock.Close()
 	h.end()
 	h.farewell()

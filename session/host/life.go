@@ -62,6 +62,7 @@ func (h *host) launch(again bool) error {
 	values := profile.Values{Task: r.Task, Model: r.Model, Thinking: r.Thinking, Cwd: r.Dir, Session: r.ID, UUID: r.UUID, Roost: self}
 	values.Conversation, values.Files = r.Conversation, h.hookDir()
 	config := agent.Config{Dir: r.Dir, Profile: r.Profile, Job: r.Job(), Tasked: again && r.Tasked, Console: h.console, Changed: h.poke}
+	h.equip(&r, &values, &config)
 	typeTask := false
 	switch {
 	case len(r.Command) > 0:
@@ -80,7 +81,7 @@ func (h *host) launch(again bool) error {
 			return err
 		}
 	}
-	if config.Env, err = h.addHook(h.environment(values), values); err != nil {
+	if config.Env, err = h.addHook(h.environment(r.Profile, values), values); err != nil {
 		return err
 	}
 	if _, err := os.Stat(r.Dir); err != nil {

@@ -85,7 +85,7 @@ func (h *host) checkTakeover(force bool) error {
 		return errors.New("it has no conversation to open yet\nhint: give it a task first")
 	}
 	// Checked while the driver still runs.
-	_, err := agent.Find(r.Profile.Native[0], r.Dir, h.environment(profile.Values{Cwd: r.Dir}))
+	_, err := agent.Find(r.Profile.Native[0], r.Dir, h.environment(r.Profile, profile.Values{Cwd: r.Dir}))
 	return errors.Join(err, profile.CheckConversation(r.Conversation))
 }
 

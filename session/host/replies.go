@@ -30,6 +30,9 @@ func (o *outbox) retryLater(wake func()) {
 
 // enqueue stores a reply, and returns its number.
 func (h *host) enqueue(r store.Reply) (int, error) {
+	if h.Queue.LastSeq == 0 && !h.Record.Tasked {
+		r.Text = h.spec.Wiring.Brief(h.Record, r.Text)
+	}
 	q, err := h.Queue.Add(r)
 	if err == nil {
 		err = h.SetQueue(q)

@@ -14,6 +14,7 @@ import (
 	"roost/session/proc"
 	"roost/session/store"
 	"roost/session/wire"
+	"roost/session/wiring"
 )
 
 // A Spec is what a host is started with. It goes through a pipe, since it holds the environment.
@@ -26,6 +27,7 @@ type Spec struct {
 	Env      []string // the launcher's
 	EnvRules profile.EnvRules
 
+	Wiring        wiring.Plan
 	HistoryLines  int
 	AutoResume    bool
 	WorkspaceEnv  string

@@ -32,6 +32,7 @@ type Record struct {
 	Name      string    `json:"name"`
 	Named     bool      `json:"named,omitempty"` // the user chose the name
 	Group     string    `json:"group,omitempty"`
+	MCPMode   string    `json:"mcpMode,omitempty"` // in place of the setting
 	Dir       string    `json:"dir"`
 	CreatedAt time.Time `json:"createdAt"`
 

@@ -78,7 +78,7 @@ func (c *Checkout) add(g git, name string) error {
 	if exists(filepath.Dir(parent)) && !isReal(filepath.Dir(parent)) || exists(parent) && !isReal(parent) {
 		return fmt.Errorf("%w: a symbolic link is on the way to %s\nhint: make it a plain directory", ErrImpossible, parent)
 	}
-	if err := c.exclude(); err != nil {
+	if err := exclude(c.Common, "/"+treesDir+"/"); err != nil {
 		return err
 	}
 	for c.Tag == "" || exists(c.Root) || exists(c.adminDir()) || exists(c.keptDir()) || g.resolve(heads+c.ownBranch()) != "" {
@@ -120,24 +120,6 @@ func (c Checkout) lock(ctx context.Context) (unlock func(), err error) {
 	lock := flock.New(filepath.Join(c.Common, "roost", "lock"))
 	_, err = lock.TryLockContext(ctx, 5*time.Millisecond)
 	return func() { lock.Close() }, err
-}
-
-// exclude keeps the worktrees out of git status.
-func (c Checkout) exclude() error {
-	const rule = "/" + treesDir + "/"
-	dir := filepath.Join(c.Common, "info")
-	if slices.Contains(strings.Fields(readLine(dir, "exclude")), rule) {
-		return nil
-	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	f, err := os.OpenFile(filepath.Join(dir, "exclude"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString("\n" + rule + "\n")
-	return errors.Join(err, f.Close())
 }
 
 // slug makes a name fit for a branch and a directory.

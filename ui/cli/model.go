@@ -23,23 +23,15 @@ func modelCommand() *cobra.Command {
 			"cut short. An ended session keeps it for its next resume. `off` goes back to the agent's own.",
 		Args: cobra.RangeArgs(1, 2), ValidArgsFunction: completeSession,
 		RunE: action(func(ctx context.Context, home store.Home, args []string) error {
-			rows, err := session.Do(ctx, home, session.Members{Session: args[0]})
-			if err != nil {
-				return err
-			}
 			model := append(args, "")[1]
-			return each(rows, func(row store.Row) error {
-				label := ""
-				if row.Group == args[0] || row.Host+":"+row.Group == args[0] {
-					label = fullName(row) + ": "
-				}
+			return eachMember(ctx, home, args[0], func(row store.Row, label string) error {
 				if model == "" && thinking == "" {
 					fmt.Println(label + cmp.Or(row.Model, "the agent's own default"))
 					return nil
 				}
 				set, err := session.Do(ctx, home, session.SetModel{Session: row.ID, Model: model, Thinking: thinking})
 				if err != nil {
-					return fmt.Errorf("%s%w", label, err)
+					return err
 				}
 				fmt.Println(label + cmp.Or(set.Held, "switched"))
 				return nil

@@ -93,7 +93,10 @@ func Command() *cobra.Command {
 			compareCommand(),
 		}},
 		{"Teams", []*cobra.Command{
+			upCommand(),
+			downCommand(),
 			boardCommand(),
+			mcpCommand(),
 		}},
 		{"Set up", []*cobra.Command{
 			profilesCommand(),

@@ -69,6 +69,7 @@ func runCommand() *cobra.Command {
 	f.StringVar(&launch.Preset, "preset", "", "a saved set of these choices")
 	f.StringVarP(&launch.Name, "name", "n", "", "the session's name (default: the task's first words)")
 	f.StringVarP(&launch.Group, "group", "g", "", "the group that it joins")
+	f.StringVar(&launch.MCPMode, "mcp-mode", "", "in a group, its MCP servers: project, none, user or off")
 	f.StringVarP(&launch.Dir, "dir", "C", "", "the directory to run in (default: this one)")
 	f.StringVar(&launch.Host, "host", "", "the SSH `destination` to run on; --dir is then relative to your home there")
 	f.StringVar(&size, "size", "", "the screen's size, as COLSxROWS (default 120x36)")

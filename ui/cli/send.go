@@ -16,22 +16,24 @@ import (
 func sendCommand() *cobra.Command {
 	var send session.Send
 	cmd := &cobra.Command{
-		Use: "send S TEXT", Aliases: []string{"reply"},
+		Use: "send S|GROUP TEXT", Aliases: []string{"reply"},
 		Short: "Reply to a session",
 		Long: "Reply to a session, resuming it if it has ended. A TEXT of - is read from standard input.\n" +
 			"It prints `submitted`, or `queued: WHY` once the reply is stored and waits.",
 		Args: cobra.MinimumNArgs(2), ValidArgsFunction: completeSession,
 		RunE: action(func(ctx context.Context, home store.Home, args []string) (err error) {
-			send.Session = args[0]
 			if send.Text, err = text(args[1:]); err != nil {
 				return err
 			}
-			sent, err := session.Do(ctx, home, send)
-			if warn(sent.Notices...); err != nil {
+			return eachMember(ctx, home, args[0], func(row store.Row, label string) error {
+				one := send
+				one.Session = row.ID
+				sent, err := session.Do(ctx, home, one)
+				if warn(sent.Notices...); err == nil {
+					fmt.Println(label + outcome(sent))
+				}
 				return err
-			}
-			fmt.Println(outcome(sent))
-			return nil
+			})
 		}),
 	}
 	cmd.Flags().BoolVar(&send.AfterTurn, "after-turn", false, "wait for the turn to end")

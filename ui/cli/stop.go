@@ -15,13 +15,11 @@ import (
 
 func stopCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "stop S...", Short: "End sessions, and all that they started",
+		Use: "stop S|GROUP...", Short: "End sessions, and all that they started",
 		Args: cobra.MinimumNArgs(1), ValidArgsFunction: completeSessions,
 		RunE: action(func(ctx context.Context, home store.Home, args []string) error {
-			return each(args, func(name string) error {
-				_, err := session.Do(ctx, home, session.Stop{Session: name})
-				return err
-			})
+			rows, err := members(ctx, home, args...)
+			return errors.Join(err, stopAll(ctx, home, rows))
 		}),
 	}
 }
@@ -29,7 +27,7 @@ func stopCommand() *cobra.Command {
 func resumeCommand() *cobra.Command {
 	var interrupted bool
 	cmd := &cobra.Command{
-		Use: "resume S... | --interrupted", Short: "Start ended sessions again",
+		Use: "resume S|GROUP... | --interrupted", Short: "Start ended sessions again",
 		ValidArgsFunction: completeSessions,
 		RunE: action(func(ctx context.Context, home store.Home, args []string) error {
 			if interrupted == (len(args) > 0) {
@@ -38,9 +36,14 @@ func resumeCommand() *cobra.Command {
 				return resumeInterrupted(ctx, home)
 			}
 			return each(args, func(name string) error {
-				resumed, err := session.Do(ctx, home, session.Resume{Session: name})
-				warn(resumed.Notices...)
-				return err
+				return eachMember(ctx, home, name, func(row store.Row, label string) error {
+					if label != "" && row.Alive { // a resume would end a takeover
+						return nil
+					}
+					resumed, err := session.Do(ctx, home, session.Resume{Session: row.ID})
+					warn(resumed.Notices...)
+					return err
+				})
 			})
 		}),
 	}

@@ -35,9 +35,27 @@ func trust(dir string, yes bool) error {
 	if err != nil {
 		return err
 	}
-	project := settings.Project
-	if project == nil {
+	servers, _, err := config.LoadMCP(dir)
+	if err != nil {
+		warn(err.Error())
+	}
+	if settings.Project == nil && servers == nil {
 		return errors.New("there is no project settings file to trust\nhint: one goes in .roost/roost.json, in the directory or at its repository's root")
+	}
+	if err := errors.Join(trustFile(settings.Project, yes), trustFile(servers, yes)); err != nil {
+		return err
+	}
+	// Only now are the entries checked.
+	if settings, err = config.Load(dir); err != nil {
+		return err
+	}
+	warn(settings.Notices()...)
+	return nil
+}
+
+func trustFile(project *config.Project, yes bool) error {
+	if project == nil {
+		return nil
 	}
 	file := signals.Inert(project.File, 4096)
 	switch {
@@ -56,12 +74,7 @@ func trust(dir string, yes bool) error {
 			return fmt.Errorf("cannot record the trust: %w", err)
 		}
 		fmt.Println("trusted, until the file is edited")
-		// Only now are those entries checked.
-		if settings, err = config.Load(dir); err != nil {
-			return err
-		}
 	}
-	warn(settings.Notices()...)
 	return nil
 }
 

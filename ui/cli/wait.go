@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,9 +21,10 @@ func waitCommand() *cobra.Command {
 	var wanted []string
 	var timeout time.Duration
 	cmd := &cobra.Command{
-		Use: "wait S", Short: "Block until a session stops working, and print its state",
+		Use: "wait S|GROUP", Short: "Block until a session stops working, and print its state",
 		Long: "Block until a session stops working, or is in a state given, and print its state.\n" +
-			"A reply that is about to be typed is waited for too. It exits 124 on a time-out.",
+			"A reply that is about to be typed is waited for too. It exits 124 on a time-out.\n" +
+			"A group is waited for until all of its sessions are so at once.",
 		Args: cobra.ExactArgs(1), ValidArgsFunction: completeSession,
 		RunE: action(func(ctx context.Context, home store.Home, args []string) error {
 			wait := session.Wait{Session: args[0]}
@@ -37,11 +39,15 @@ func waitCommand() *cobra.Command {
 				ctx, cancel = context.WithTimeout(ctx, timeout)
 				defer cancel()
 			}
-			row, err := session.Do(ctx, home, wait)
-			if errors.Is(err, context.DeadlineExceeded) {
-				return failure{fmt.Errorf("timed out after %v: %q is %s", timeout, args[0], cmp.Or(row.State, "out of reach")), exitTimeout}
-			} else if row.State != "" {
-				fmt.Println(row.State)
+			rows, err := waitForAll(ctx, home, wait)
+			if last := rows[len(rows)-1]; errors.Is(err, context.DeadlineExceeded) {
+				name := cmp.Or(strings.TrimSuffix(labelOf(last, args[0]), ": "), args[0])
+				return failure{fmt.Errorf("timed out after %v: %q is %s", timeout, name, cmp.Or(last.State, "out of reach")), exitTimeout}
+			}
+			for _, row := range rows {
+				if row.State != "" {
+					fmt.Println(labelOf(row, args[0]) + string(row.State))
+				}
 			}
 			return err
 		}),
@@ -50,4 +56,25 @@ func waitCommand() *cobra.Command {
 	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this long, such as 30s (default: never)")
 	_ = cmd.RegisterFlagCompletionFunc("for", cobra.FixedCompletions(states, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+// waitForAll waits for a session or a group, and returns at least one row: last, that of any failure.
+// Members wake one another, so a group is at rest only once a second look finds that none has stirred.
+func waitForAll(ctx context.Context, home store.Home, wait session.Wait) ([]store.Row, error) {
+	rows, err := members(ctx, home, wait.Session)
+	if err != nil || labelOf(rows[0], wait.Session) == "" {
+		row, err := session.Do(ctx, home, wait)
+		return []store.Row{row}, err
+	}
+	for looks, stirred := 0, false; looks < 2 || stirred; looks++ {
+		stirred = false
+		for i, old := range rows {
+			wait.Session = old.ID
+			if rows[i], err = session.Do(ctx, home, wait); err != nil {
+				return rows[:i+1], err
+			}
+			stirred = stirred || !rows[i].ChangedAt.Equal(old.ChangedAt)
+		}
+	}
+	return rows, nil
 }

@@ -1,0 +1,44 @@
+package session
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"roost/session/board"
+	"roost/session/store"
+)
+
+// WatchBoard signals each change of a group's board, until ctx ends and the channel closes. Signals merge.
+// A claim also lapses when its session ends, which only the rows tell.
+func WatchBoard(ctx context.Context, home store.Home, group string) (<-chan struct{}, error) {
+	dir := board.Of(home, group).Dir
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	files, err := watchFiles(dir)
+	if err != nil {
+		return nil, err
+	}
+	changed := make(chan struct{}, 1)
+	go func() {
+		defer close(changed)
+		defer files.Close()
+		for {
+			select {
+			case event := <-files.Events:
+				if filepath.Base(event.Name) != board.FileName {
+					continue
+				}
+			case <-files.Errors: // events were lost
+			case <-ctx.Done():
+				return
+			}
+			select {
+			case changed <- struct{}{}:
+			default:
+			}
+		}
+	}()
+	return changed, nil
+}
