@@ -23,9 +23,8 @@ func TestRealDriversPassServersAndInstructions(t *testing.T) {
 			w := drivenWorld(t)
 			p, err := config.Builtin(name)
 			check(t, err)
-			s, err := store.Home{Dir: w.home}.Create()
-			check(t, err)
-			defer s.Delete() //nolint:errcheck // the test's directory goes anyway
+			s := store.Home{Dir: t.TempDir()}.Session("driven")
+			check(t, os.MkdirAll(s.Path(""), 0o700))
 			c := agent.Config{
 				Argv: p.Command, Env: w.env, Dir: w.dir, Profile: p, Changed: func() {},
 				Console: console.New(s, screen.New(80, 24, 0), name, func() {}), Instructions: "Be brief, " + name, OnlyTheseServers: true,
@@ -53,7 +52,7 @@ func TestRealDriversSayHowToLogIn(t *testing.T) {
 	for _, name := range []string{"claude-stream", "codex-server", "gemini-acp"} {
 		t.Run(name, func(t *testing.T) {
 			w := realWorld(t)
-			w.env = append(slices.DeleteFunc(w.env, func(entry string) bool { return strings.Contains(entry, "_API_KEY=") }), "HOME="+w.dir)
+			w.env = append(slices.DeleteFunc(w.env, func(entry string) bool { return strings.Contains(entry, "_API_KEY=") }), "HOME="+w.dir, "GOOGLE_GEMINI_BASE_URL=")
 			if row := w.awaitState(w.roost("run", "--profile", name, "hello"), signals.Failed); !strings.Contains(row.Problem, "not logged in: to log in, run") {
 				t.Errorf("the row is %+v", row)
 			}
@@ -76,7 +75,7 @@ func TestRealCodexBillingLeavesTheLoginAlone(t *testing.T) {
 	}
 }
 
-func TestRealClaudeAsksAndForgetsWhatWasAllowed(t *testing.T) {
+func TestRealClaudeAsksAndKeepsNoRules(t *testing.T) {
 	w := realWorld(t)
 	id := w.roost("run", "--profile", "claude-stream", "ASK me")
 	w.awaitState(id, signals.NeedsInput)
@@ -85,10 +84,10 @@ func TestRealClaudeAsksAndForgetsWhatWasAllowed(t *testing.T) {
 	if row := w.turn(id, "EDIT one", signals.NeedsInput); !strings.Contains(row.Subject, "+first line") {
 		t.Errorf("the approval lacks its diff: %+v", row)
 	}
+	w.roost("answer", id, "3")
+	w.turn(id, "TOOL please", signals.NeedsInput)
 	w.roost("answer", id, "2")
-	w.turn(id, "EDIT two", signals.Done)
-	w.roost("stop", id)
-	w.turn(id, "EDIT three", signals.NeedsInput)
+	w.awaitState(id, signals.Done)
 	if exists(w.path(".claude")) {
 		t.Error("allowing for the session wrote settings")
 	}
