@@ -58,13 +58,13 @@ func (a AskModels) run(ctx context.Context, _ store.Home) ([]profile.Model, erro
 
 // A UsageReport totals what driven sessions have spent.
 type UsageReport struct {
-	Sessions []SessionUsage     `json:"sessions"`
+	Sessions []UsageShare     `json:"sessions"`
 	Models   []store.ModelUsage `json:"models"`
 	Total    store.Usage        `json:"total"`
 }
 
-// SessionUsage is one session's share.
-type SessionUsage struct {
+// UsageShare is one session's share.
+type UsageShare struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
 	Profile string `json:"profile"`
@@ -74,10 +74,10 @@ type SessionUsage struct {
 
 // UsageOf totals rows by session and by model, the largest first. A terminal agent tells nothing, and has dashes.
 func UsageOf(rows []store.Row) UsageReport {
-	sessions, all := []SessionUsage{}, store.Meter{ByModel: []store.ModelUsage{}}
+	sessions, all := []UsageShare{}, store.Meter{ByModel: []store.ModelUsage{}}
 	for _, row := range rows {
 		if row.Profile != "" {
-			sessions = append(sessions, SessionUsage{row.ID, row.Name, row.Profile, row.Model, row.Meter})
+			sessions = append(sessions, UsageShare{row.ID, row.Name, row.Profile, row.Model, row.Meter})
 		}
 		for _, m := range row.ByModel {
 			all.Spend(m.Model, m.Usage)
@@ -86,7 +86,7 @@ func UsageOf(rows []store.Row) UsageReport {
 	larger := func(a, b store.Usage) int {
 		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Tokens.Input+b.Tokens.Output, a.Tokens.Input+a.Tokens.Output))
 	}
-	slices.SortStableFunc(sessions, func(a, b SessionUsage) int { return larger(a.Usage, b.Usage) })
+	slices.SortStableFunc(sessions, func(a, b UsageShare) int { return larger(a.Usage, b.Usage) })
 	slices.SortStableFunc(all.ByModel, func(a, b store.ModelUsage) int { return larger(a.Usage, b.Usage) })
 	return UsageReport{sessions, all.ByModel, all.Usage}
 }

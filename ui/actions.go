@@ -8,6 +8,7 @@ import (
 
 	"roost/session"
 	"roost/session/store"
+	"roost/signals"
 )
 
 const (
@@ -79,7 +80,9 @@ func (m *model) stop() {
 
 func (m *model) resume() {
 	rows := m.targets()
-	if len(rows) == 1 && rows[0].Alive {
+	if len(rows) == 1 && rows[0].State == signals.Native { // among several, a takeover is left alone
+		do(m, rows[0].ID, session.Resume{Session: rows[0].ID}, nil)
+	} else if len(rows) == 1 && rows[0].Alive {
 		m.status.say(describe(rows) + " is running")
 	}
 	for _, row := range rows {
