@@ -103,7 +103,7 @@ func (c Conversation) Find(id string, getenv func(string) string) string {
 func CheckConversation(id string) error {
 	const maxID, plain = 128, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.:"
 	if id == "" || len(id) > maxID || id[0] == '-' || id[0] == '.' || strings.Trim(id, plain) != "" {
-		return fmt.Errorf("%.40q is not a conversation's id: one has up to %d letters, digits and _-.:", id, maxID)
+		return fmt.Errorf("%.40q is not a conversation's id: one has up to %d letters, digits and _-.: characters", id, maxID)
 	}
 	return nil
 }

@@ -92,8 +92,10 @@ func (l *Ladder) followStart(m *moment) {
 	}
 	// An agent that reports shows its turn that way: its spinner may be that of its start.
 	seen := !reported && s.Working != "" && l.changed.After(l.input)
-	// opencode keeps a task from its arguments in its box until it is ready to send it.
-	if s.Draft && l.awaiting && l.input.Equal(l.started) && m.within(l.cleared, patience*l.rules.Settle) {
+	// opencode keeps a task from its arguments in its box until it is ready to send it,
+	// and Claude Code spins with no report for as long as its hooks run.
+	boxed := s.Draft && l.input.Equal(l.started)
+	if l.awaiting && (boxed && m.within(l.cleared, patience*l.rules.Settle) || reported && s.Working != "" && m.within(l.changed, l.rules.Settle)) {
 		l.awaitFrom = m.now
 	}
 	if l.awaiting && (seen || !m.within(l.awaitFrom, l.rules.Settle)) {

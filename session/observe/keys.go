@@ -38,7 +38,8 @@ func (k *keyReader) read(input []byte) iter.Seq[keyKind] {
 	return func(yield func(keyKind) bool) {
 		data := input
 		if len(k.partial) > 0 {
-			data, k.partial = append(k.partial, input...), k.partial[:0]
+			k.partial = append(k.partial, input...)
+			data, k.partial = k.partial, k.partial[:0]
 		}
 		for len(data) > 0 {
 			kind, n := k.next(data)

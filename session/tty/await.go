@@ -44,17 +44,18 @@ func (a *Agent) awaitRead(ctx context.Context) bool {
 
 // awaitLanding waits until the text shows and Enter is safe.
 func (a *Agent) awaitLanding(ctx context.Context, text, before string) {
-	end, patience := ending(text), landTime
-	if a.Status().Boxed {
-		patience = boxTime
-	}
+	end := ending(text)
+	shows := func() bool { return strings.Count(a.shown(), end) > strings.Count(before, end) }
+	inBox := func() bool { return a.status.Draft || a.status.Dialog != "" }
 	if a.await(ctx, 0, func() bool { return a.boxSeen }) {
 		// A busy agent reads text long before it takes it in, and would take Enter along with it.
-		a.await(ctx, busyTime, func() bool { return a.status.Draft || a.shown() != before })
+		a.await(ctx, busyTime, func() bool { return inBox() || shows() })
 	}
-	a.await(ctx, patience, func() bool {
-		return a.status.Boxed && a.status.Draft || a.status.Dialog != "" || !a.status.Boxed && strings.Count(a.shown(), end) > strings.Count(before, end)
-	})
+	if a.Status().Boxed {
+		a.await(ctx, boxTime, inBox)
+	} else {
+		a.await(ctx, landTime, func() bool { return a.status.Dialog != "" || shows() })
+	}
 	pause(ctx, submitGap)
 }
 
