@@ -7,7 +7,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"syscall"
 	"testing"
 	"time"
@@ -56,21 +55,25 @@ func TestPageLatency(t *testing.T) {
 	p.eval(`window.delays = [], new MutationObserver(() => {
 		const asking = document.querySelectorAll('.row .asking');
 		const stamp = Math.max(...[...asking].map(e => Number(e.textContent.slice(3)) || 0));
-		if (stamp > (window.last ?? 0)) requestAnimationFrame(() => setTimeout(() => delays.push(Date.now() - stamp)));
+		if (stamp > (window.last ?? 0)) {
+			const arrived = Date.now() - stamp;
+			requestAnimationFrame(() => setTimeout(() => delays.push(arrived + ' ' + (Date.now() - stamp))));
+		}
 		window.last = stamp;
 	}).observe(document.getElementById('rows'), {childList: true, subtree: true})`)
-	var delays []int
+	arrived, painted := make([]int, changes), make([]int, changes)
 	for i, row := range stampers {
 		check(t, syscall.Kill(row.PID, syscall.SIGUSR1))
 		time.Sleep(150 * time.Millisecond) // asking the page would slow it
 		p.awaitTrue(fmt.Sprint("delays.length > ", i))
-		delay, err := strconv.Atoi(p.eval(fmt.Sprintf("delays[%d]", i)))
+		_, err := fmt.Sscan(p.eval(fmt.Sprintf("delays[%d]", i)), &arrived[i], &painted[i])
 		check(t, err)
-		delays = append(delays, delay)
 	}
-	slices.Sort(delays)
-	t.Logf("median %d ms, 95th percentile %d ms, most %d ms", delays[changes/2], delays[changes*95/100], delays[changes-1])
-	if delays[changes-1] > 100 {
+	for what, delays := range map[string][]int{"in the document": arrived, "painted": painted} {
+		slices.Sort(delays)
+		t.Logf("%s: least %d ms, median %d, 95th percentile %d, most %d", what, delays[0], delays[changes/2], delays[changes*95/100], delays[changes-1])
+	}
+	if slices.Max(painted) > 100 {
 		t.Error("a change took over 100 ms")
 	}
 }

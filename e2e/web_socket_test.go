@@ -35,11 +35,12 @@ func (c socket) until(want string) (string, error) {
 	var all strings.Builder
 	for {
 		kind, data, err := c.Read(ctx)
-		if err != nil {
+		switch {
+		case err != nil:
 			return all.String(), err
-		} else if kind == websocket.MessageBinary {
+		case kind == websocket.MessageBinary:
 			_ = c.Write(ctx, websocket.MessageText, []byte(`{"ack": 1}`))
-		} else if string(data) == "{}" {
+		case string(data) == "{}":
 			continue
 		}
 		from := max(all.Len()-len(want), 0)
