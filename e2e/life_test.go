@@ -78,7 +78,8 @@ func TestWhatOutlivesItsHostIsEndedByTheNextOne(t *testing.T) {
 func TestAHungHostCanBeListedAndStopped(t *testing.T) {
 	w := newWorld(t, "")
 	w.keylog("a")
-	check(t, syscall.Kill(w.row("a").HostPID, syscall.SIGSTOP))
+	w.say("a", "so that the stored row is out of date")
+	check(t, syscall.Kill(w.awaitRow("a", func(r store.Row) bool { return strings.Contains(r.Text, "out of date") }).HostPID, syscall.SIGSTOP))
 	if rows := w.rows(); !strings.Contains(rows[0].Problem, "does not answer") {
 		t.Errorf("%+v", rows)
 	}

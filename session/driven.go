@@ -58,7 +58,7 @@ func (a AskModels) run(ctx context.Context, _ store.Home) ([]profile.Model, erro
 
 // A UsageReport totals what driven sessions have spent.
 type UsageReport struct {
-	Sessions []UsageShare     `json:"sessions"`
+	Sessions []UsageShare       `json:"sessions"`
 	Models   []store.ModelUsage `json:"models"`
 	Total    store.Usage        `json:"total"`
 }

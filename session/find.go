@@ -27,7 +27,7 @@ func currentRows(ctx context.Context, home store.Home, rows []store.Row) []store
 	// Together, so that hosts that hang cost one wait and not one each.
 	var asking sync.WaitGroup
 	for i, row := range rows {
-		if row.Alive {
+		if row.Alive && !row.Exact {
 			asking.Go(func() { rows[i] = current(ctx, home.Session(row.ID), row) })
 		}
 	}

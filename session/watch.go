@@ -83,7 +83,10 @@ func (w *Watcher) load() error {
 	maps.DeleteFunc(w.rows, func(id string, _ *store.Row) bool { return !w.followed[id] })
 	for _, row := range rows {
 		if !w.followed[row.ID] {
-			w.take(row.ID, withoutHost(w.home.Session(row.ID), row), true)
+			if !row.Exact {
+				row = withoutHost(w.home.Session(row.ID), row)
+			}
+			w.take(row.ID, row, true)
 		}
 	}
 	return err

@@ -79,11 +79,10 @@ func start(spec Spec, speak Protocol) (_ *host, err error) {
 		return nil, err
 	}
 	h.read()
-	if err := h.SaveRow(h.Row); err != nil {
+	if err := h.saveRow(); err != nil {
 		h.agent.Stop()
 		return nil, errors.Join(fmt.Errorf("cannot store the session: %w", err), h.listener.Close())
 	}
-	h.rows.saved = h.Row
 	h.rows.publish(h.Row)
 	return h, nil
 }

@@ -1,7 +1,9 @@
 package host
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"reflect"
 	"strings"
@@ -16,6 +18,7 @@ import (
 // A feed carries the row from the host's goroutine to its clients and its files.
 type feed struct {
 	saved  store.Row
+	vouch  io.Closer // for saved, until the row changes
 	events *store.Log
 
 	mu      sync.Mutex
@@ -88,6 +91,7 @@ func (h *host) commit() {
 	if row.State != old.State || row.Alive != old.Alive || row.Dialog != old.Dialog && row.Dialog != "" {
 		h.note(describe(*row), !row.Alive)
 	}
+	h.rows.vouch.Close()
 	if row.Alive {
 		h.rows.publish(*row)
 	}
@@ -106,7 +110,9 @@ func (h *host) commit() {
 // store saves the row, and the screen of a session at rest. A working row's text changes too often to keep.
 func (h *host) store() {
 	row, saved := h.Row, h.rows.saved
-	saved.Text, saved.Evidence, saved.Reason, saved.StillSince = row.Text, row.Evidence, row.Reason, row.StillSince
+	if !row.State.AtRest() {
+		saved.Text, saved.Evidence, saved.Reason, saved.StillSince = row.Text, row.Evidence, row.Reason, row.StillSince
+	}
 	if reflect.DeepEqual(saved, row) {
 		return
 	}
@@ -118,14 +124,17 @@ func (h *host) store() {
 			h.console.Trim()
 		}
 	}
-	if rowErr := h.SaveRow(row); rowErr == nil {
-		h.rows.saved = row
-	} else {
-		err = rowErr
-	}
-	if err != nil {
+	if err = errors.Join(err, h.saveRow()); err != nil {
 		h.console.Note(stamp("cannot store the session: "+err.Error()), false)
 	}
+}
+
+func (h *host) saveRow() error {
+	err := h.SaveRow(h.Row)
+	if err == nil {
+		h.rows.saved, h.rows.vouch = h.Row, h.Vouch()
+	}
+	return err
 }
 
 func describe(row store.Row) string {

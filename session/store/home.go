@@ -97,8 +97,12 @@ func readVersioned[T any](path string, v *T, version *int) error {
 	if err != nil {
 		return err
 	}
+	return decodeVersioned(path, data, v, version)
+}
+
+func decodeVersioned[T any](path string, data []byte, v *T, version *int) error {
 	// A field of another type is skipped, so a newer record still gives its version.
-	err = json.Unmarshal(data, v)
+	err := json.Unmarshal(data, v)
 	switch {
 	case *version > Version:
 		return fmt.Errorf("%s was %w (format %d; this one reads %d)\nhint: upgrade roost", path, ErrNewer, *version, Version)

@@ -3,11 +3,15 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"roost/session/worktree"
 	"roost/signals"
@@ -70,6 +74,8 @@ type Row struct {
 	ChangedAt  time.Time `json:"changedAt"`
 	DeletedAt  time.Time `json:"deletedAt,omitzero"`
 	StillSince time.Time `json:"stillSince,omitzero"` // set once a working screen has long been still
+
+	Exact bool `json:"-"` // it was read from disk while its host vouched for it
 }
 
 // HeldStarting is the one reason for holding a reply that passes by itself, and soon.
@@ -124,7 +130,11 @@ func (s Session) SaveRow(row Row) error {
 // ErrNewer that the row returned only names it.
 func (s Session) Row() (Row, error) {
 	file := rowFile{Row: Row{Choices: []string{}}}
-	err := readVersioned(s.rowPath(), &file, &file.Version)
+	data, vouched, err := s.readRow()
+	if err == nil {
+		err = decodeVersioned(s.rowPath(), data, &file, &file.Version)
+	}
+	file.Exact = vouched
 	if err == nil && file.ID == s.ID {
 		return file.Row, nil
 	}
@@ -142,6 +152,33 @@ func (s Session) Row() (Row, error) {
 	}
 	row.State, row.Reason, row.Problem = signals.Failed, signals.ReasonExit, DamagedRow
 	return row, nil
+}
+
+// Vouch tells readers that the stored row is the live one, until the result is closed. It spares a listing
+// from waking each host. It is a lock on the file itself, so it cannot outlast that text or its host.
+func (s Session) Vouch() io.Closer {
+	lock := flock.New(s.rowPath(), flock.SetFlag(os.O_RDONLY))
+	_, _ = lock.TryLock() // without it, readers ask the host
+	return lock
+}
+
+// readRow makes half the system calls that os.ReadFile would, for each of thousands of rows.
+func (s Session) readRow() (data []byte, vouched bool, err error) {
+	fd, err := syscall.Open(s.rowPath(), syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, false, &fs.PathError{Op: "open", Path: s.rowPath(), Err: err}
+	}
+	defer syscall.Close(fd)
+	vouched = syscall.Flock(fd, syscall.LOCK_SH|syscall.LOCK_NB) == syscall.EWOULDBLOCK
+	for len(data) == cap(data) {
+		data = slices.Grow(data, 1024)
+		n, err := syscall.Read(fd, data[len(data):cap(data)])
+		if err != nil {
+			return nil, false, err
+		}
+		data = data[:len(data)+n]
+	}
+	return data, vouched, nil
 }
 
 // IDs returns the id of every session, sorted.
