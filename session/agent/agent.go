@@ -85,6 +85,7 @@ type Status struct {
 type Told struct {
 	Name, Model string // empty for those of its launch
 	NoMessages  bool
+	Still       bool // it has neither reported nor been handed anything for settleMs
 	Meter       store.Meter
 }
 

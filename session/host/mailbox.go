@@ -94,7 +94,7 @@ func (h *host) handOver(box Mailbox, s agent.Status) {
 	case h.Row.Queued == 0:
 	case s.Hold != "" || slices.ContainsFunc(h.Queue.Replies, func(r store.Reply) bool { return r.State != store.Handed }):
 		h.Row.Held = cmp.Or(s.Hold, "the agent takes no messages now")
-	case s.State == signals.NeedsInput:
+	case s.State == signals.NeedsInput || s.State == signals.Failed || s.State.AtRest() && s.Told != nil && s.Told.Still:
 		h.Row.Held = "the agent has yet to acknowledge it"
 	}
 }

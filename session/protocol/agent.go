@@ -33,14 +33,16 @@ type Agent struct {
 	watches  watches
 	ending   sync.Once
 
-	mu       sync.Mutex
-	screen   agent.Status // as last read while the process ran
-	report   *report      // the latest
-	current  *connection  // of that report, while it is open
-	deaf     bool         // that connection takes no peer items
-	meter    store.Meter
-	queue    []store.Reply
-	expected time.Time // until when a report is expected of a reply just handed over
+	mu        sync.Mutex
+	screen    agent.Status // as last read while the process ran
+	report    *report      // the latest
+	current   *connection  // of that report, while it is open
+	deaf      bool         // that connection takes no peer items
+	meter     store.Meter
+	queue     []store.Reply
+	expected  bool      // a reply was handed over, and no report has followed
+	stirred   time.Time // by a report or a handing over
+	stillness *time.Timer
 }
 
 // A Server starts such agents.
@@ -68,7 +70,7 @@ func (s Server) Start(c agent.Config, line host.Line) (agent.Agent, error) {
 	if a.Agent, err = tty.Start(c); err != nil {
 		return nil, errors.Join(err, a.listener.Close())
 	}
-	a.screen.State = signals.Working
+	a.screen.State, a.stillness = signals.Working, time.AfterFunc(0, c.Changed)
 	a.ctx, a.cancel = context.WithCancel(context.Background())
 	a.resumeWatches()
 	go a.accept()
@@ -101,7 +103,8 @@ func (a *Agent) Status() agent.Status {
 	if s = a.screen; a.report != nil {
 		s = a.report.status()
 		s.Told.NoMessages, s.Told.Meter = a.deaf, a.meter
-		if s.State != signals.Working && time.Now().Before(a.expected) {
+		s.Told.Still = time.Since(a.stirred) >= a.Profile.Settle()
+		if s.State != signals.Working && a.expected && !s.Told.Still {
 			s.State, s.Evidence, s.Question, s.Choices, s.Dialog = signals.Working, "a reply was handed over", "", nil, ""
 		}
 	}
@@ -126,14 +129,17 @@ func (a *Agent) Offer(queue []store.Reply) (taken []int) {
 	for _, r := range queue {
 		if r.State != store.Handed && a.current.takes(r) {
 			taken = append(taken, r.Seq)
-			if r.Peer == nil {
-				a.expected = time.Now().Add(a.Profile.Settle())
-				time.AfterFunc(a.Profile.Settle(), a.Changed)
-			}
+			a.stir(r.Peer == nil || a.expected && time.Since(a.stirred) < a.Profile.Settle())
 		}
 	}
 	a.current.wake()
 	return taken
+}
+
+// stir starts the wait for stillness again. The caller holds mu.
+func (a *Agent) stir(expected bool) {
+	a.stirred, a.expected = time.Now(), expected
+	a.stillness.Reset(a.Profile.Settle())
 }
 
 // Answer replies with the text of a reported choice. Before any report, it presses keys.
@@ -170,10 +176,7 @@ func (a *Agent) take(c *connection, r *report) {
 		c.sent = 0
 	}
 	c.items, a.deaf = items, !items && !slices.Contains(c.capabilities, "agent-items")
-	// A client repeats its last report when it connects again, which says nothing of a later reply.
-	if a.current == c {
-		a.expected = time.Time{}
-	}
+	a.stir(false)
 	a.report, a.current, a.meter = r, c, r.measured(a.meter)
 	a.mu.Unlock()
 	a.host.Settle()
