@@ -25,19 +25,20 @@ type model struct {
 	theme         look.Theme
 	width, height int
 
-	machines []session.Machine
-	list     list
-	preview  preview
-	tasks    taskBox
-	launcher launcher
-	offers   offers
-	drafts   map[string]string // unsent replies, by session
-	history  history
-	status   status
-	panel    panel      // never nil: the task box unless another has taken its place
-	page     page       // nil unless one covers the screen
-	under    page       // the one that it was opened from, if any
-	deleted  [][]string // ids, by deletion, for undo
+	machines     []session.Machine
+	list         list
+	preview      preview
+	tasks        taskBox
+	launcher     launcher
+	offers       offers
+	drafts       map[string]string // unsent replies, by session
+	history      history
+	status       status
+	panel        panel // never nil: the task box unless another has taken its place
+	page         page  // nil unless one covers the screen
+	unwatchBoard context.CancelFunc
+	under        page       // the one that it was opened from, if any
+	deleted      [][]string // ids, by deletion, for undo
 
 	keyboard keyboard
 	alerts   alerts

@@ -28,7 +28,7 @@ type boardPage struct {
 
 	changes int // of the board's file
 	reads   reloader
-	unwatch context.CancelFunc
+	watched bool
 }
 
 // showBoard opens the board of the group named, else of the selected session's, else of one that is picked.
@@ -60,7 +60,7 @@ func (m *model) showBoard(group string) error {
 
 func (p *boardPage) follow(m *model) {
 	group := p.board.Group
-	if p.unwatch == nil {
+	if !p.watched {
 		p.watch(m)
 	}
 	// Claims lapse as their sessions end.
@@ -79,11 +79,14 @@ func (p *boardPage) follow(m *model) {
 	})
 }
 
-// watch counts the board's changes. It ends at the first that finds the page closed.
+// watch counts the board's changes. It ends at the first that finds the page closed, or when another board opens.
 func (p *boardPage) watch(m *model) {
 	ctx, cancel := context.WithCancel(m.ctx)
 	group := p.board.Group
-	p.unwatch = cancel
+	if m.unwatchBoard != nil {
+		m.unwatchBoard()
+	}
+	p.watched, m.unwatchBoard = true, cancel
 	changed := func() {
 		if p.changes++; m.page != p {
 			cancel()
