@@ -69,8 +69,10 @@ func (c *protocolClient) call(op, format string, args ...any) protocolLine {
 	}
 }
 
-func (c *protocolClient) report(fields string) protocolLine {
-	return c.call("report", `{"id": %q, "token": %q, "report": {"agentItems": true, %s}}`, c.id, c.token, fields)
+func (c *protocolClient) report(fields string) {
+	if line := c.call("report", `{"id": %q, "token": %q, "report": {"agentItems": true, %s}}`, c.id, c.token, fields); !line.OK {
+		panic(line.Code)
+	}
 }
 
 func (c *protocolClient) delivery() (line protocolLine) {

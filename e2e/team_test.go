@@ -32,9 +32,9 @@ func init() {
 	}
 }
 
-func (w *world) tasks(flags ...string) (tasks []board.Task) {
+func (w *world) tasks() (tasks []board.Task) {
 	w.t.Helper()
-	check(w.t, json.Unmarshal([]byte(w.roost(append([]string{"board", "ls", "--json"}, flags...)...)), &tasks))
+	check(w.t, json.Unmarshal([]byte(w.roost("board", "ls", "--json")), &tasks))
 	return tasks
 }
 
@@ -274,7 +274,7 @@ func TestWiring(t *testing.T) {
 
 func TestUpAndGroups(t *testing.T) {
 	w := newWorld(t, `{"agentProfiles": {`+plainAgent+`}}`)
-	w.write(".roost/roost.json", `{"team": {"crew": [{"name": "a", "profile": "plain", "task": "first"}, {"name": "b", "profile": "plain"}, {"nmae": "c"}]}}`)
+	w.write(".roost/roost.json", `{"team": {"crew": [{"name": "a", "profile": "plain", "task": "first"}, {"name": "b", "profile": "plain"}, {"title": "c"}]}}`)
 	w.fails("not trusted", "up")
 	w.roost("trust", "--yes")
 	if out, errs, _ := w.try("", "up"); strings.Count(out, "crew/") != 2 || !strings.Contains(errs, "team.crew[2]") {
@@ -316,4 +316,19 @@ func TestUpAndGroups(t *testing.T) {
 	if rows := w.rows(); slices.ContainsFunc(rows, func(r store.Row) bool { return r.State != signals.Stopped }) {
 		t.Errorf("after down: %+v", rows)
 	}
+}
+
+func TestTheListFollowsTheBoard(t *testing.T) {
+	w := newWorld(t, `{"agentProfiles": {`+plainAgent+`}}`)
+	w.roost("run", "--profile", "plain", "--name", "hand", "--group", "g")
+	list := openList(w)
+	list.await(`hand`)
+	list.press("/tasks\r")
+	list.await(`No tasks yet`)
+	list.press("\r\rsweep up\r")
+	list.await(`#1 +open +sweep up`)
+	w.roost("board", "claim", "1", "--as", "hand")
+	list.await(`#1 +claimed +sweep up +hand`)
+	w.roost("stop", "hand")
+	list.await(`#1 +open +sweep up`)
 }

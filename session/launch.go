@@ -161,7 +161,7 @@ func (a Launch) record(home store.Home, settings *config.Settings, dir string) (
 
 func checkGroup(group string) error {
 	if group != signals.Inert(group, store.MaxName) || strings.ContainsAny(group, "/:") {
-		return fmt.Errorf("%q cannot name a group: use up to %d plain characters, with no / or :", group, store.MaxName)
+		return fmt.Errorf("%q cannot name a group: use up to %d plain characters, with no slash or colon", group, store.MaxName)
 	}
 	return nil
 }

@@ -132,23 +132,21 @@ func (p *boardPage) press(m *model, key tea.KeyPressMsg) {
 // offer opens a menu of what can be done with the first of tasks, if any, and with the board.
 func (p *boardPage) offer(m *model, tasks []board.Task) {
 	var options []option
-	var acts []func() error
-	use := func(u session.UseBoard) error {
+	acts := map[string]func(){}
+	use := func(u session.UseBoard) {
 		u.Group = p.board.Group
 		do(m, "board", u, func(used session.BoardUsed, err error) {
 			if err == nil && len(used.Notices) > 0 {
 				m.status.say(used.Notices[0])
 			}
 		})
-		return nil
 	}
-	add := func(label string, act func() error) {
-		options, acts = append(options, option{value: fmt.Sprint(len(acts)), label: label}), append(acts, act)
+	add := func(label string, act func()) {
+		options, acts[label] = append(options, option{value: label, label: label}), act
 	}
 	ask := func(label string, with func(text string) session.UseBoard) {
-		add(label+"…", func() error {
-			m.openPicker(&picker{title: label, free: true, pick: func(text string) error { return use(with(text)) }})
-			return nil
+		add(label+"…", func() {
+			m.openPicker(&picker{title: label, free: true, pick: func(text string) error { use(with(text)); return nil }})
 		})
 	}
 	ask("add a task", func(text string) session.UseBoard { return session.UseBoard{Verb: session.BoardAdd, Title: text} })
@@ -157,7 +155,7 @@ func (p *boardPage) offer(m *model, tasks []board.Task) {
 		t := tasks[0]
 		title = inert(fmt.Sprintf("#%d %s", t.ID, t.Title))
 		simple := func(label string, verb session.BoardVerb, to string) {
-			add(label, func() error { return use(session.UseBoard{Verb: verb, Task: t.ID, To: to}) })
+			add(label, func() { use(session.UseBoard{Verb: verb, Task: t.ID, To: to}) })
 		}
 		ask("add a note", func(text string) session.UseBoard {
 			return session.UseBoard{Verb: session.BoardNote, Task: t.ID, Text: text}
@@ -175,9 +173,7 @@ func (p *boardPage) offer(m *model, tasks []board.Task) {
 			simple("drop", session.BoardDrop, "")
 		}
 	}
-	m.openPicker(&picker{title: title, options: options, pick: func(value string) error {
-		return acts[slices.IndexFunc(options, func(o option) bool { return o.value == value })]()
-	}})
+	m.openPicker(&picker{title: title, options: options, pick: func(label string) error { acts[label](); return nil }})
 }
 
 func (p *boardPage) view(m *model, width, height int) (string, []string, []hint) {
