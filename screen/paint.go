@@ -14,14 +14,22 @@ import (
 func (s *Screen) Paint(history int) []byte {
 	history = clamp(history, 0, s.HistoryLen())
 	perRow := s.history.size / max(s.history.rows, 1)
-	dst := make([]byte, 0, 2*perRow*history+s.cols*s.rows+256)
+	return s.appendPaint(make([]byte, 0, 2*perRow*history+s.cols*s.rows+256), history, nil)
+}
 
-	dst = s.appendRows(append(dst, "\x1b[J"...), s.linesFrom(&s.main, -history))
+// PaintInPieces gives take a Paint of all history a piece at a time, so that none
+// of it stays in memory. A piece holds until take returns.
+func (s *Screen) PaintInPieces(take func([]byte)) {
+	take(s.appendPaint(nil, s.HistoryLen(), take))
+}
+
+func (s *Screen) appendPaint(dst []byte, history int, take func([]byte)) []byte {
+	dst = s.appendRows(append(dst, "\x1b[J"...), s.linesFrom(&s.main, -history), take)
 	dst = s.appendTabs(dst, s.isTab)
 	dst = s.main.appendKitty(dst)
 	if s.onAlt() {
 		dst = s.appendSaved(dst, s.main.saved, "\x1b[?1049h")
-		dst = s.appendRows(append(dst, "\x1b[H\x1b[2J"...), s.linesFrom(&s.alt, 0))
+		dst = s.appendRows(append(dst, "\x1b[H\x1b[2J"...), s.linesFrom(&s.alt, 0), take)
 		dst = s.alt.appendKitty(dst)
 	} else if s.alt.saved != (cursor{}) {
 		dst = append(s.appendSaved(append(dst, "\x1b[?47h"...), s.alt.saved, "\x1b7"), "\x1b[?47l"...)
@@ -40,7 +48,7 @@ func (s *Screen) Paint(history int) []byte {
 }
 
 // appendRows prints rows so that the terminal wraps where they wrap.
-func (s *Screen) appendRows(dst []byte, rows iter.Seq[line]) []byte {
+func (s *Screen) appendRows(dst []byte, rows iter.Seq[line], take func([]byte)) []byte {
 	var above *line
 	var previous line
 	for l := range rows {
@@ -61,7 +69,10 @@ func (s *Screen) appendRows(dst []byte, rows iter.Seq[line]) []byte {
 		if dst = l.appendStyled(dst, &s.links); filled && !l.wrapped && l.width < s.cols {
 			dst = append(dst, "\x1b[K"...)
 		}
-		previous, above = l, &previous
+		if previous, above = l, &previous; take != nil && len(dst) > chunkSize {
+			take(dst)
+			dst = dst[:0]
+		}
 	}
 	return dst
 }

@@ -27,7 +27,7 @@ func currentRows(ctx context.Context, home store.Home, rows []store.Row) []store
 	// Together, so that hosts that hang cost one wait and not one each.
 	var asking sync.WaitGroup
 	for i, row := range rows {
-		if row.Alive && !row.Exact {
+		if row.Alive {
 			asking.Go(func() { rows[i] = current(ctx, home.Session(row.ID), row) })
 		}
 	}
@@ -71,6 +71,9 @@ const listTime = time.Second
 
 // current returns the row of a session whose stored row is given.
 func current(ctx context.Context, s store.Session, stored store.Row) store.Row {
+	if stored.Exact && stored.Alive {
+		return stored
+	}
 	ctx, cancel := context.WithTimeout(ctx, listTime)
 	defer cancel()
 	c, row, err := Connect(ctx, s)

@@ -30,7 +30,7 @@ type Program interface {
 type Console struct {
 	home    store.Home
 	changed func()        // someone attached or left
-	trimmed atomic.Uint64 // all that had been allocated at the last Trim
+	trimmed atomic.Uint64 // all that had been allocated at the last trim
 
 	mu       sync.Mutex
 	screen   *screen.Screen
@@ -134,7 +134,7 @@ func (c *Console) lookLater() {
 			}
 		})
 		if quiet {
-			c.Trim()
+			trim(&c.trimmed)
 		}
 	})
 }
@@ -239,17 +239,21 @@ func (n narrator) Write(p []byte) (int, error) {
 	return n.journal.log.Write(p)
 }
 
-// Picture returns the screen and its history for saving, or false if they have not changed since it last did.
-func (c *Console) Picture() (p store.Picture, changed bool) {
-	c.With(func(s *screen.Screen) {
-		if changed, c.unsaved = c.unsaved, false; changed {
-			p.Cols, p.Rows = s.Size()
-			s.SetLabel("")
-			p.Paint = s.Paint(s.HistoryLen())
-			s.SetLabel(c.name)
-		}
+// Save stores the screen and its history, if they have changed.
+func (c *Console) Save(s store.Session) error {
+	var changed bool
+	if c.With(func(*screen.Screen) { changed, c.unsaved = c.unsaved, false }); !changed {
+		return nil
+	}
+	err := s.SaveScreen(func(write func(*screen.Screen)) {
+		c.With(func(sc *screen.Screen) {
+			sc.SetLabel("")
+			write(sc)
+			sc.SetLabel(c.name)
+		})
 	})
-	return p, changed
+	c.With(func(*screen.Screen) { c.unsaved = c.unsaved || err != nil })
+	return err
 }
 
 // signal never blocks: the program must not wait for a viewer.

@@ -32,7 +32,7 @@ type journal struct {
 // scrolled takes the lines that have left the screen.
 func (j *journal) scrolled(s *screen.Screen) {
 	at := len(j.pending)
-	if j.pending = s.TakeScrolled(j.pending); j.muted {
+	if j.pending = s.TakeScrolled(roomFor(j.pending, 0, flushSize)); j.muted {
 		j.pending = j.pending[:0]
 		return
 	}
@@ -123,9 +123,6 @@ func (j *journal) take(s *screen.Screen, now, cursor bool) (left bool) {
 	j.checks = rows
 	if len(fresh) > 0 {
 		_, _ = j.log.Write(fresh)
-	}
-	if !left && cap(j.pending) > flushSize {
-		j.pending = bytes.Clone(j.pending)
 	}
 	return left
 }

@@ -38,7 +38,7 @@ type event struct {
 
 func (t *tape) restart(now time.Time, s *screen.Screen) {
 	t.older, t.paused = reel{}, false
-	t.newer = newReel(now, s, reel{})
+	t.newer = newReel(now, s, t.newer)
 }
 
 func newReel(now time.Time, s *screen.Screen, spent reel) reel {
@@ -49,7 +49,7 @@ func newReel(now time.Time, s *screen.Screen, spent reel) reel {
 }
 
 func (r *reel) add(now time.Time, code cast.Code, data []byte) {
-	r.data = append(r.data, data...)
+	r.data = append(roomFor(r.data, len(data), reelSize), data...)
 	r.events = append(r.events, event{now.Sub(r.start), len(r.data), code})
 }
 
@@ -63,8 +63,8 @@ func (t *tape) output(now time.Time, p []byte, s *screen.Screen) {
 	t.newer.add(now, cast.Output, p)
 	switch {
 	case !t.newer.full():
-	case now.Sub(t.older.start) < lookTime:
-		*t = tape{paused: true}
+	case now.Sub(t.newer.start) < lookTime/4:
+		t.older, t.paused = reel{}, true
 	default:
 		t.older, t.newer = t.newer, newReel(now, s, t.older)
 	}

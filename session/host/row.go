@@ -119,10 +119,7 @@ func (h *host) store() {
 	h.mend()
 	var err error
 	if row.State != signals.Working {
-		if picture, changed := h.console.Picture(); changed {
-			err = h.SaveScreen(picture)
-			h.console.Trim()
-		}
+		err = h.console.Save(h.Session)
 	}
 	if err = errors.Join(err, h.saveRow()); err != nil {
 		h.console.Note(stamp("cannot store the session: "+err.Error()), false)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/google/renameio/v2"
+
 	"roost/screen"
 )
 
@@ -16,19 +18,27 @@ type screenHeader struct {
 	Rows    int `json:"rows"`
 }
 
-// A Picture is a screen and its history, painted.
-type Picture struct {
-	Cols, Rows int
-	Paint      []byte
-}
-
-// SaveScreen stores the session's last screen.
-func (s Session) SaveScreen(p Picture) error {
-	header, err := json.Marshal(screenHeader{Version, p.Cols, p.Rows})
+// SaveScreen stores the screen that lend passes to its argument. Only the writing
+// happens within lend, and not the wait for the disk.
+func (s Session) SaveScreen(lend func(func(*screen.Screen))) error {
+	file, err := renameio.NewPendingFile(s.Path("screen"), renameio.WithTempDir(s.Dir()))
 	if err != nil {
 		return err
 	}
-	return writeFile(s.Path("screen"), bytes.Join([][]byte{header, p.Paint}, []byte("\n")))
+	defer file.Cleanup() //nolint:errcheck // it only removes what a failure left
+	lend(func(sc *screen.Screen) {
+		cols, rows := sc.Size()
+		err = json.NewEncoder(file).Encode(screenHeader{Version, cols, rows})
+		sc.PaintInPieces(func(piece []byte) {
+			if err == nil {
+				_, err = file.Write(piece)
+			}
+		})
+	})
+	if err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
 }
 
 // Screen returns the last screen saved, with up to history lines above it.
