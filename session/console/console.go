@@ -29,8 +29,8 @@ type Program interface {
 // A Console is safe for concurrent use.
 type Console struct {
 	home    store.Home
-	changed func()        // someone attached or left
-	trimmed atomic.Uint64 // all that had been allocated at the last trim
+	changed func()       // someone attached or left
+	trimmed atomic.Int64 // the collections up to the last trim
 
 	mu       sync.Mutex
 	screen   *screen.Screen

@@ -1,20 +1,18 @@
 package console
 
 import (
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
 )
 
-const trimAfter = 1 << 20 // bytes allocated
-
 // trim gives back the memory that a busy spell left behind; the runtime would take minutes to.
-// It never starts the first collection, whose own tables cost more than a small heap's garbage.
-func trim(trimmed *atomic.Uint64) {
-	var stats runtime.MemStats
-	if runtime.ReadMemStats(&stats); stats.NumGC > 0 && stats.TotalAlloc-trimmed.Load() > trimAfter {
-		trimmed.Store(stats.TotalAlloc)
+// It follows only the runtime's own collections: the tables of a first one cost more than a
+// small heap's garbage, as do those of runtime.ReadMemStats.
+func trim(collections *atomic.Int64) {
+	var stats debug.GCStats
+	if debug.ReadGCStats(&stats); stats.NumGC > collections.Load() {
+		collections.Store(stats.NumGC + 1)
 		debug.FreeOSMemory()
 	}
 }
