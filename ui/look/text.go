@@ -50,7 +50,9 @@ func Wrap(text string, width, limit int) []string {
 	if text == "" || limit <= 0 {
 		return nil
 	}
-	lines := strings.Split(ansi.Wrap(text, max(width, 2), ""), "\n")
+	// ansi.Wrap lets a line run over where a hyphen follows a space.
+	width = max(width, 2)
+	lines := strings.Split(ansi.Hardwrap(ansi.Wrap(text, width, ""), width, false), "\n")
 	if len(lines) > limit {
 		lines = lines[:limit]
 		lines[limit-1] = Cut(lines[limit-1]+" …", width)
