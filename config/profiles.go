@@ -183,9 +183,14 @@ func (s *Settings) resolve(name string, layers, depth int) (profile.Profile, err
 }
 
 // over returns the parent with each key that d sets replaced whole, but for env, which merges by name.
+// What else starts the agent follows a new command.
 func (d *definition) over(parent profile.Profile) profile.Profile {
 	p, own := parent, d.own
 	p.Name, p.Source = own.Name, own.Source
+	if len(own.Command) > 0 {
+		p.Resume = profile.Rewrap(parent.Resume, parent.Command, own.Command)
+		p.Native = profile.Rewrap(parent.Native, parent.Command, own.Command)
+	}
 	to, from := fieldsOf(&p), fieldsOf(&own)
 	for _, key := range d.keys {
 		to[key].value.Set(from[key].value)

@@ -98,3 +98,30 @@ func TestShellIsTheUsers(t *testing.T) {
 		}
 	}
 }
+
+func TestNothingInheritedBypassesANewCommand(t *testing.T) {
+	for own, want := range map[string]string{
+		`"command": ["x", "--id", "{uuid}"]`:              "x -r, x -n",
+		`"command": ["jail", "--", "/opt/x"]`:             "jail -- /opt/x -r, jail -- /opt/x -n",
+		`"command": ["jail", "x", "--id", "{uuid}"]`:      "jail x -r, jail x -n",
+		`"command": ["my-x"]`:                             "my-x -r, my-x -n",
+		`"command": ["x", "--read-only"]`:                 ", ",
+		`"command": ["sh", "-c", "jail x"]`:               ", ",
+		`"resume": ["y", "-c"], "command": ["y", "--ro"]`: "y -c, ",
+		`"args": ["--read-only"]`:                         "x -r, x -n",
+	} {
+		world(t, "user/roost.json", `{"agentProfiles": {"heir": {"extends": "child"}, "child": {"extends": "base", `+own+`},
+			"base": {"command": ["x", "--id", "{uuid}"], "resume": ["x", "-r"], "native": ["x", "-n"]}}}`)
+		p := mustProfile(t, load(t), "heir")
+		if got := strings.Join(p.Resume, " ") + ", " + strings.Join(p.Native, " "); got != want {
+			t.Errorf("%s: resume and native are %q, want %q", own, got, want)
+		}
+	}
+}
+
+func TestWithoutAResumeNoFlagIsLeftWantingItsConversation(t *testing.T) {
+	world(t, "user/roost.json", `{"agentProfiles": {"once": {"extends": "claude", "resume": []}}}`)
+	if argv, _ := mustProfile(t, load(t), "once").StartArgv(profile.Values{Task: "hi"}); strings.Join(argv, " ") != "claude -- hi" {
+		t.Errorf("got %q", argv)
+	}
+}

@@ -154,6 +154,8 @@ func TestABadEntryIsNamedAndTheRestApplies(t *testing.T) {
 		`"agentProfiles": {"a": {}}`:                                     `agentProfiles.a: needs a "command"`,
 		`"agentProfiles": {"a": {"command": "x -y"}}`:                    `agentProfiles.a.command: must be an array of strings`,
 		`"agentProfiles": {"a": {"command": ["x"], "working": "("}}`:     `agentProfiles.a.working: `,
+		`"agentProfiles": {"a": {"command": ["x"], "settleMs": 0}}`:      `agentProfiles.a.settleMs: must be from 500 to 60000, not 0`,
+		`"agentProfiles": {"a": {"command": ["x"], "lastLines": -1}}`:    `agentProfiles.a.lastLines: must be from 0 to 1000, not -1`,
 		`"agentProfiles": {"a": {"command": ["x"], "settleMs": 5}}`:      `agentProfiles.a.settleMs: `,
 		`"agentProfiles": {"a": {"command": ["x"], "task": ["-i"]}}`:     `agentProfiles.a.task: must be "argv"`,
 		`"agentProfiles": {"a": {"command": ["x"], "mode": "tty"}}`:      `agentProfiles.a.mode: must be "pty"`,

@@ -54,7 +54,7 @@ func (v Values) Fill(text string) (string, bool) {
 }
 
 // Expand fills an argv template. An element with an unset placeholder goes,
-// and a bare {model} or {thinking} takes the flag before it along.
+// and a bare {model}, {thinking} or {conversation} takes the flag before it along.
 func (v Values) Expand(template []string) []string {
 	argv := make([]string, 0, len(template))
 	afterFlag := false
@@ -65,7 +65,7 @@ func (v Values) Expand(template []string) []string {
 		}
 		if ok {
 			argv = append(argv, text)
-		} else if afterFlag && (element == modelMark || element == thinkingMark) {
+		} else if afterFlag && (element == modelMark || element == thinkingMark || element == conversationMark) {
 			argv = argv[:len(argv)-1]
 		}
 		afterFlag = ok && element != "--" && strings.HasPrefix(element, "-") && !strings.Contains(element, "=")

@@ -102,13 +102,11 @@ func TestRunawayPatternIsRested(t *testing.T) {
 
 func TestCheckNamesTheKey(t *testing.T) {
 	for key, r := range map[string]Reading{
-		"working":   {Working: "("},
-		"inputBox":  {InputBox: "[b-a]"},
-		"dialog":    {Dialog: strings.Repeat("a", maxPatternLength+1)},
-		"settleMs":  {SettleMs: 499},
-		"lastLines": {LastLines: -1},
-		"ignore":    {Ignore: []string{"exit"}},
-		"pick":      {Pick: "mouse"},
+		"working":  {Working: "("},
+		"inputBox": {InputBox: "[b-a]"},
+		"dialog":   {Dialog: strings.Repeat("a", maxPatternLength+1)},
+		"ignore":   {Ignore: []string{"exit"}},
+		"pick":     {Pick: "mouse"},
 	} {
 		if err := r.Check(); err == nil || !strings.HasPrefix(err.Error(), key+": ") {
 			t.Errorf("%s: got %v", key, err)

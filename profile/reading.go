@@ -38,12 +38,12 @@ type Reading struct {
 
 	// LastLines, if set, hides from the patterns all but that many lines,
 	// counted up from the last one that is not blank.
-	LastLines int `json:"lastLines,omitempty"`
+	LastLines int `json:"lastLines,omitempty" range:"0 1000"`
 	// Progress takes OSC 9;4 progress for a report of work.
 	Progress bool `json:"progress,omitempty"`
 	// Ignore names the rungs that mislead for this agent.
 	Ignore   []string `json:"ignore,omitempty"`
-	SettleMs int      `json:"settleMs,omitempty"`
+	SettleMs int      `json:"settleMs,omitempty" range:"500 60000"` // 0 is unset
 }
 
 // The ways to make a menu's choice.
@@ -52,12 +52,7 @@ const (
 	PickNumber = "number" // type its number, which needs no Enter
 )
 
-const (
-	minSettleMs     = 500
-	maxSettleMs     = 60000
-	defaultSettleMs = 3000
-	maxLastLines    = 1000
-)
+const defaultSettleMs = 3000
 
 // Settle is how long the screen must be still before the agent counts as quiet.
 func (r Reading) Settle() time.Duration {
@@ -67,14 +62,8 @@ func (r Reading) Settle() time.Duration {
 	return time.Duration(r.SettleMs) * time.Millisecond
 }
 
-// Check returns an error that names the first bad key.
+// Check returns an error that names the first bad key. Numbers are checked by their tags, as they are decoded.
 func (r Reading) Check() error {
-	if r.SettleMs != 0 && (r.SettleMs < minSettleMs || r.SettleMs > maxSettleMs) {
-		return fmt.Errorf("settleMs: %d is not from %d to %d", r.SettleMs, minSettleMs, maxSettleMs)
-	}
-	if r.LastLines < 0 || r.LastLines > maxLastLines {
-		return fmt.Errorf("lastLines: %d is not from 0 to %d", r.LastLines, maxLastLines)
-	}
 	if r.Pick != "" && r.Pick != PickArrows && r.Pick != PickNumber {
 		return fmt.Errorf("pick: %q is neither %s nor %s", r.Pick, PickArrows, PickNumber)
 	}

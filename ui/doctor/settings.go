@@ -69,15 +69,15 @@ func keysOf(p profile.Profile) []string {
 	return slices.Sorted(maps.Keys(keys))
 }
 
-// checkResume finds a profile that changed its parent's command and kept a resume that no longer goes with it.
+// checkResume finds a profile whose own command cost it its parent's resume.
 func checkResume(p profile.Profile) []Finding {
 	parent, err := config.Builtin(p.Extends)
-	if err != nil || len(p.Resume) == 0 || !slices.Equal(p.Resume, parent.Resume) || slices.Equal(p.Command, parent.Command) {
+	if err != nil || len(p.Resume) > 0 || len(parent.Resume) == 0 || slices.Equal(p.Command, parent.Command) {
 		return nil
 	}
 	return []Finding{{
 		Warn,
-		fmt.Sprintf("profile %s has its own command but resumes as %s does: %s", p.Name, parent.Name, strings.Join(p.Resume, " ")),
+		fmt.Sprintf("profile %s has its own command, which the resume of %s cannot follow, so it starts afresh each time", p.Name, parent.Name),
 		`put extra flags in "args", which follow both, or set "resume" too`,
 	}}
 }
