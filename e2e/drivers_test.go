@@ -268,3 +268,10 @@ func TestListShowsDrivenSessions(t *testing.T) {
 	term.press("\r")
 	term.await(`peer small`)
 }
+
+func TestModelsStartsNoAgentUnlessItIsNamed(t *testing.T) {
+	w := peerWorld(t, "acp", "")
+	if models := w.roost("models"); !strings.Contains(models, "roost models peer") || w.read("peer.log") != "" {
+		t.Errorf("it printed:\n%s\nand the agent read:\n%s", models, w.read("peer.log"))
+	}
+}

@@ -52,30 +52,43 @@ func modelsCommand() *cobra.Command {
 				return err
 			}
 			warn(settings.Notices()...)
-			profiles := slices.DeleteFunc(settings.Profiles(), func(p profile.Profile) bool { return !p.TakesModel() || !p.Installed(os.Getenv("PATH")) })
-			if len(args) == 1 {
-				p, err := settings.Profile(args[0])
-				if err != nil {
-					return err
-				}
-				profiles = []profile.Profile{p}
-			} else if len(profiles) == 0 {
-				warn("no installed agent takes a model\nhint: see what is installed with: roost profiles")
+			if len(args) == 0 {
+				return printInstalledModels(settings)
 			}
-			return each(profiles, func(p profile.Profile) error {
-				offered, err := session.Do(ctx, home, session.AskModels{Profile: p.Name})
-				if err != nil && len(args) == 0 { // one that is not logged in must not hide the rest
-					warn(err.Error())
-				} else if err != nil {
-					return err
-				}
-				return printModels(p.WithModels(offered))
-			})
+			p, err := settings.Profile(args[0])
+			if err != nil {
+				return err
+			}
+			offered, err := session.Do(ctx, home, session.AskModels{Profile: p.Name})
+			if err != nil {
+				return err
+			}
+			return printModels(p.WithModels(offered), anyModel)
 		}),
 	}
 }
 
-func printModels(p profile.Profile) error {
+const anyModel = "any other id that the agent knows"
+
+// printInstalledModels starts no agent: each takes seconds, and may want a login.
+func printInstalledModels(settings *config.Settings) error {
+	profiles := slices.DeleteFunc(settings.Profiles(), func(p profile.Profile) bool { return !p.TakesModel() || !p.Installed(os.Getenv("PATH")) })
+	if len(profiles) == 0 {
+		warn("no installed agent takes a model\nhint: see what is installed with: roost profiles")
+	}
+	for _, p := range profiles {
+		others := anyModel
+		if p.Driven() {
+			others = "ask the agent for its own with: roost models " + p.Name
+		}
+		if err := printModels(p, others); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printModels(p profile.Profile, others string) error {
 	switch {
 	case !p.TakesModel():
 		fmt.Printf("%s takes no model\n", p.Name)
@@ -99,5 +112,5 @@ func printModels(p profile.Profile) error {
 		}
 		table = append(table, []string{mark + " " + cmp.Or(m.ID, "the agent's own") + note, m.Description})
 	}
-	return printTable(append(table, []string{"  …", "any other id that the agent knows"}))
+	return printTable(append(table, []string{"  …", others}))
 }
