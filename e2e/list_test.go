@@ -75,6 +75,24 @@ func TestListTakesATaskToItsEnd(t *testing.T) {
 	}
 }
 
+func TestListAttachResumesAnAgentButNoJob(t *testing.T) {
+	w := newWorld(t, `{"agentProfiles": {"p": {"command": ["true"], "resume": ["sh", "-c", "head -n 1 > heard"]}}}`)
+	job := w.roost("run", "--", "sh", "-c", "echo ran >> runs")
+	w.roost("wait", job)
+	list := openList(w)
+	list.press("\x1b[1;3C")
+	list.await(`it has ended`)
+	list.press(listEsc)
+	w.roost("rm", job)
+	list.await(`No sessions yet`)
+	w.awaitFile("runs", "ran\n")
+
+	w.awaitRow(w.roost("run", "--profile", "p"), func(r store.Row) bool { return !r.Alive })
+	list.await(`alt\+r resume`)
+	list.press("\x1b[1;3Ctyped ahead\n")
+	w.awaitFile("heard", "typed ahead\n")
+}
+
 func TestListLosesNoKeyAroundAttach(t *testing.T) {
 	w := newWorld(t, listSettings)
 	w.awaitScreen(w.roost("run", "--profile", "tape"), "listening")

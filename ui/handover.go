@@ -12,6 +12,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"roost/session"
 	"roost/session/store"
 	"roost/ui/attach"
 	"roost/ui/tty"
@@ -114,7 +115,7 @@ func (m *model) attach(row *store.Row) {
 		m.status.say(row.Host + " is unreachable; its sessions come back with it")
 		return
 	}
-	if !row.Alive {
+	if !row.Alive && !m.reopens(row) {
 		m.list.reveal(row.ID)
 		if m.replying() == nil {
 			m.toggleReply()
@@ -123,9 +124,16 @@ func (m *model) attach(row *store.Row) {
 		return
 	}
 	options := attach.Options{Order: m.list.reachable(m.list.order(row.ID)), Start: row.ID, Keys: m.keys.byAction, Banner: true}
+	ended := !row.Alive
+	var resumed session.Launched
 	var result attach.Result
 	m.keyboard.handOver(handover{
 		run: func(typed []byte, alerts <-chan []byte) (err error) {
+			if ended { // here, so that keys typed meanwhile reach the agent and not the task box
+				if resumed, err = session.Do(m.ctx, m.home, session.Resume{Session: options.Start}); err != nil {
+					return err
+				}
+			}
 			options.Typed, options.Alerts, options.Modes = typed, alerts, m.keyboard.terminal.Modes()
 			// What was typed for an agent that has ended must not start a task.
 			if result, err = attach.Run(m.ctx, m.home, options); !result.Ended {
@@ -134,13 +142,22 @@ func (m *model) attach(row *store.Row) {
 			return err
 		},
 		then: func() {
-			if result.Last != "" {
+			if m.status.confirm(m.unseen(resumed.Notices)...); result.Last != "" {
 				m.list.reveal(result.Last)
 				m.markRead(m.list.current())
 			}
 		},
 	})
 	m.closePanel()
+}
+
+// reopens reports whether a resume only opens a conversation again. One key must not run a job a second time.
+func (m *model) reopens(row *store.Row) bool {
+	if row.Conversation != "" || row.Driven {
+		return true
+	}
+	p, err := m.settings.Profile(row.Profile)
+	return err == nil && row.Host == "" && len(p.Resume) > 0 && !p.ResumesByID()
 }
 
 // editOutside edits the box's text in the user's editor.
