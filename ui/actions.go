@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"roost/session"
+	"roost/session/host"
 	"roost/session/store"
 	"roost/signals"
 )
@@ -15,8 +16,6 @@ const (
 	// confirmWithin is how long a first press of the stop key, or a first /rm, waits for its second.
 	confirmWithin = 2 * time.Second
 	confirmTyped  = 10 * time.Second
-
-	continueText = "Continue from where you left off."
 )
 
 func rowCommands() []command {
@@ -96,7 +95,7 @@ func (m *model) resume() {
 
 func (m *model) carryOn() {
 	for _, row := range m.targets() {
-		m.reply(session.Send{Session: row.ID, Text: continueText}, continueText)
+		m.reply(session.Send{Session: row.ID, Text: host.ContinueText}, host.ContinueText)
 	}
 }
 

@@ -77,7 +77,7 @@ func (m *model) takeOver(arg string) error {
 	case arg != "" && arg != "force":
 		return errors.New("/native takes no argument but force")
 	case row == nil:
-		return errors.New("no session is selected")
+		return errNoSelection
 	}
 	taken := *row
 	do(m, row.ID, session.TakeOver{Session: row.ID, Force: arg != ""}, func(_ session.Done, err error) {

@@ -10,6 +10,7 @@ import (
 	"roost/session/store"
 	"roost/signals"
 	"roost/ui/look"
+	"roost/ui/words"
 )
 
 const maxNameWidth = 34
@@ -58,10 +59,10 @@ func (c counts) view(t look.Theme, width int) string {
 	if c.asking == 1 {
 		asks = "needs you"
 	}
-	var words, glyphs []string
+	var phrases, glyphs []string
 	add := func(n int, state signals.State, word string) {
 		if glyph, style := stateLook(t, state); n > 0 {
-			words = append(words, style.On(fmt.Sprint(n, " ", word)))
+			phrases = append(phrases, style.On(fmt.Sprint(n, " ", word)))
 			glyphs = append(glyphs, style.On(fmt.Sprint(glyph, " ", n)))
 		}
 	}
@@ -69,7 +70,7 @@ func (c counts) view(t look.Theme, width int) string {
 	add(c.working, signals.Working, "working")
 	add(c.failed, signals.Failed, "failed")
 	add(c.done, signals.Done, "done")
-	if line := t.Dotted(words...); look.Width(line) <= width {
+	if line := t.Dotted(phrases...); look.Width(line) <= width {
 		return line
 	}
 	return strings.Join(glyphs, "  ")
@@ -186,7 +187,11 @@ func (p *rowPainter) row(row *store.Row, marked bool) string {
 	case !row.Alive:
 		name = p.Muted.On(name)
 	}
-	right := " " + unread + p.Muted.On(fmt.Sprintf("%4s", p.age(cmp.Or(row.ChangedAt, row.CreatedAt), row.State == signals.Working))) + " "
+	least := time.Minute // so that a list at rest draws nothing
+	if row.State == signals.Working {
+		least = time.Second
+	}
+	right := " " + unread + p.Muted.On(fmt.Sprintf("%4s", p.age(cmp.Or(row.ChangedAt, row.CreatedAt), least))) + " "
 	if counts := lineCounts(p.Theme, row.Count); counts != "" || p.countWidth > 0 && p.detailWidth > 0 {
 		right = look.Spaces(2+p.countWidth-look.Width(counts)) + counts + right
 	}
@@ -200,21 +205,19 @@ func (p *rowPainter) row(row *store.Row, marked bool) string {
 }
 
 // detail is the column that says what runs.
-func detail(row *store.Row) string {
-	return inert(cmp.Or(row.Profile, "job") + " " + row.ModelOr(row.Model))
-}
+func detail(row *store.Row) string { return inert(words.Runs(row)) }
 
 // text says what the user most needs to know of a row, that first.
 func (p *rowPainter) text(row *store.Row) string {
 	var waiting, still string
 	switch {
 	case row.Unconfirmed > 0:
-		waiting = p.Bad.On(fmt.Sprint(row.Unconfirmed, " unconfirmed"))
+		waiting = p.Bad.On(inert(words.Queue(row)))
 	case row.Queued > 0:
-		waiting = p.Accent.On(strings.TrimSuffix(fmt.Sprint(row.Queued, " queued: ", inert(row.Held)), ": "))
+		waiting = p.Accent.On(inert(words.Queue(row)))
 	}
 	if !row.StillSince.IsZero() && row.State == signals.Working {
-		still = p.Asking.On("still for " + p.age(row.StillSince, false))
+		still = p.Asking.On("still for " + p.age(row.StillSince, time.Minute))
 	}
 	problem, text := p.Bad.On(inert(row.Problem)), inert(row.Text)
 	switch {
@@ -231,19 +234,10 @@ func (p *rowPainter) text(row *store.Row) string {
 }
 
 // age tells the time since then, and notes when that will read differently.
-// Seconds are counted only where asked for, so that a list at rest draws nothing.
-func (p *rowPainter) age(then time.Time, seconds bool) string {
+func (p *rowPainter) age(then time.Time, least time.Duration) string {
 	then = then.Truncate(time.Second)
 	elapsed := max(0, p.now.Sub(then))
-	unit, suffix := time.Minute, "m"
-	switch {
-	case elapsed >= 24*time.Hour:
-		unit, suffix = 24*time.Hour, "d"
-	case elapsed >= time.Hour:
-		unit, suffix = time.Hour, "h"
-	case elapsed < time.Minute && seconds:
-		unit, suffix = time.Second, "s"
-	}
+	text, unit := words.Age(elapsed, least)
 	n := elapsed / unit
 	if next := then.Add((n + 1) * unit); next.After(p.now) && (p.staleAt.IsZero() || next.Before(p.staleAt)) {
 		p.staleAt = next
@@ -251,5 +245,5 @@ func (p *rowPainter) age(then time.Time, seconds bool) string {
 	if n == 0 {
 		return "now"
 	}
-	return strconv.Itoa(min(int(n), 999)) + suffix
+	return text
 }

@@ -13,6 +13,7 @@ import (
 	"roost/session"
 	"roost/session/store"
 	"roost/signals"
+	"roost/ui/words"
 )
 
 func lsCommand() *cobra.Command {
@@ -31,8 +32,8 @@ func lsCommand() *cobra.Command {
 		table := [][]string{{"ID", "NAME", "STATE", "PROFILE", "LINES", "AGE", "TEXT"}}
 		for _, row := range rows {
 			table = append(table, []string{
-				row.ID, fullName(row), stateOf(row), strings.TrimSpace(cmp.Or(row.Profile, "job") + " " + row.ModelOr(row.Model)),
-				counts(row.Count), age(row.ChangedAt), signals.Inert(cmp.Or(row.Question, row.Problem, queueOf(row), stillOf(row)+row.Text), 70),
+				row.ID, fullName(row), stateOf(row), words.Runs(&row),
+				counts(row.Count), age(row.ChangedAt), signals.Inert(cmp.Or(row.Question, row.Problem, words.Queue(&row), stillOf(row)+row.Text), 70),
 			})
 		}
 		return printTable(withHostColumn(table, rows))
@@ -80,7 +81,7 @@ func details(row store.Row) (table [][]string) {
 		add("choice "+strconv.Itoa(i+1), choice)
 	}
 	add("dialog", row.Dialog)
-	add("replies", queueOf(row))
+	add("replies", words.Queue(&row))
 	add("problem", row.Problem)
 	add("profile", row.Profile)
 	add("model", row.Model)
@@ -113,17 +114,6 @@ func stateOf(row store.Row) string {
 	return string(row.State)
 }
 
-func queueOf(row store.Row) string {
-	var parts []string
-	if row.Queued > 0 {
-		parts = append(parts, fmt.Sprintf("%d queued: %s", row.Queued, cmp.Or(row.Held, "being typed")))
-	}
-	if row.Unconfirmed > 0 {
-		parts = append(parts, fmt.Sprintf("%d unconfirmed", row.Unconfirmed))
-	}
-	return strings.Join(parts, "; ")
-}
-
 func stillOf(row store.Row) string {
 	if row.StillSince.IsZero() {
 		return ""
@@ -132,16 +122,9 @@ func stillOf(row store.Row) string {
 }
 
 func age(since time.Time) string {
-	switch d := time.Since(since); {
-	case since.IsZero():
+	if since.IsZero() {
 		return "?"
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", max(d/time.Second, 0))
-	case d < time.Hour:
-		return fmt.Sprintf("%dm", d/time.Minute)
-	case d < 24*time.Hour:
-		return fmt.Sprintf("%dh", d/time.Hour)
-	default:
-		return fmt.Sprintf("%dd", d/(24*time.Hour))
 	}
+	text, _ := words.Age(time.Since(since), time.Second)
+	return text
 }

@@ -1,0 +1,42 @@
+// Package words says a row's facts, so that the list and the command line say them alike.
+package words
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"roost/session/store"
+)
+
+// Age tells a time in its largest unit, such as "3m", and returns that unit. It is never finer than least.
+func Age(elapsed, least time.Duration) (text string, unit time.Duration) {
+	unit, suffix := time.Second, "s"
+	switch size := max(elapsed, least); {
+	case size >= 24*time.Hour:
+		unit, suffix = 24*time.Hour, "d"
+	case size >= time.Hour:
+		unit, suffix = time.Hour, "h"
+	case size >= time.Minute:
+		unit, suffix = time.Minute, "m"
+	}
+	return fmt.Sprintf("%d%s", min(max(elapsed/unit, 0), 999), suffix), unit
+}
+
+// Runs names a row's profile and model.
+func Runs(row *store.Row) string {
+	return strings.TrimSpace(cmp.Or(row.Profile, "job") + " " + row.ModelOr(row.Model))
+}
+
+// Queue tells of the replies that are in doubt and of those that wait, or is empty.
+func Queue(row *store.Row) string {
+	var parts []string
+	if row.Unconfirmed > 0 {
+		parts = append(parts, fmt.Sprintf("%d unconfirmed", row.Unconfirmed))
+	}
+	if row.Queued > 0 {
+		parts = append(parts, fmt.Sprintf("%d queued: %s", row.Queued, cmp.Or(row.Held, "being typed")))
+	}
+	return strings.Join(parts, "; ")
+}
