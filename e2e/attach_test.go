@@ -24,18 +24,18 @@ const (
 	altUp       = "\x1b[1;3A"
 )
 
-// attach opens a terminal on a keylog agent.
-func (w *world) attach(name string) *terminal {
+// attachToA opens a terminal on the keylog agent named a.
+func (w *world) attachToA() *terminal {
 	w.t.Helper()
-	term := w.open("attach", name)
-	term.await(name + " is up")
+	term := w.open("attach", "a")
+	term.await("a is up")
 	return term
 }
 
 func TestKeysArriveExactlyHoweverTheyAreSplit(t *testing.T) {
 	w := newWorld(t, "")
 	w.keylog("a")
-	term := w.attach("a")
+	term := w.attachToA()
 	want := ""
 	for _, key := range []string{
 		"\x1b[13;2u", "\x1b[27;2;13~", "\x1b\r", "\n", "\x1b\x7f", "\x1b\x1b[A", "\x1b\x1b[D", "<•é", "\x1b", "\x03", "\x1bb",
@@ -55,7 +55,7 @@ func TestALargePasteArrivesWhole(t *testing.T) {
 	w := newWorld(t, "")
 	w.keylog("a")
 	paste := "\x1b[200~" + strings.Repeat("some text\x1d and \x1b[1;3D more\r", 40_000) + "\x1b[201~"
-	w.attach("a").press(paste)
+	w.attachToA().press(paste)
 	w.awaitFile("a.keys", paste)
 }
 
@@ -63,7 +63,7 @@ func TestDetachKeysWorkInEveryEncoding(t *testing.T) {
 	w := newWorld(t, "")
 	w.keylog("a")
 	for _, key := range []string{ctrlBracket, altLeft, "\x1b[93;5u", "\x1b[93;69:1u", "\x1b[27;5;93~", "\x1b[1;3:1D", "\x1b[1098::93;5u"} {
-		term := w.attach("a")
+		term := w.attachToA()
 		if term.press(key); term.awaitExit() != 0 {
 			t.Errorf("%q: %s", key, term.text())
 		}
@@ -76,7 +76,7 @@ func TestDetachKeysWorkInEveryEncoding(t *testing.T) {
 func TestKeysCanBeReboundAndPassedThrough(t *testing.T) {
 	w := newWorld(t, `{"keys": {"detach": "ctrl+q", "literal": "ctrl+v"}}`)
 	w.keylog("a")
-	term := w.attach("a")
+	term := w.attachToA()
 	term.press(ctrlBracket + "\x16\x11x\x11")
 	term.awaitExit()
 	w.awaitFile("a.keys", ctrlBracket+"\x11x")
@@ -126,7 +126,7 @@ func TestHoppingSwapsModesAndCarriesKeysAlong(t *testing.T) {
 	w.keylog("gone")
 	w.keylog("b")
 	w.roost("stop", "gone")
-	term := w.attach("a")
+	term := w.attachToA()
 	w.say("a", everyMode)
 	term.await("modes are on")
 	term.press("1" + altDown + "2")
@@ -253,7 +253,7 @@ func TestQueriesGetOneAnswerEachInOrder(t *testing.T) {
 func TestASlowTerminalSkipsAheadAndNeverStallsTheAgent(t *testing.T) {
 	w := newWorld(t, "")
 	w.keylog("a")
-	term := w.attach("a")
+	term := w.attachToA()
 	term.mu.Lock()
 	w.say("a", "\x1b[>1u"+strings.Repeat("a line of output that nobody reads\r\n", 300_000)+"\x1b[>3uthe very end")
 	w.awaitScreen("a", "the very end")

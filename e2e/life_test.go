@@ -191,7 +191,7 @@ func TestALongHomeWithSpacesWorks(t *testing.T) {
 	w := newWorld(t, "")
 	w.env = append(w.env, "ROOST_HOME="+filepath.Join(w.home, strings.Repeat("a long name ", 13)+"é"))
 	w.keylog("a")
-	w.attach("a").press("x")
+	w.attachToA().press("x")
 	w.awaitFile("a.keys", "x")
 }
 

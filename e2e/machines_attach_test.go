@@ -115,7 +115,7 @@ func TestAttachHopsAcrossMachines(t *testing.T) {
 		n.near.keylog("a")
 		n.far.keylog("b")
 		n.far.keylog("c")
-		term := n.near.attach("a")
+		term := n.near.attachToA()
 		term.press("1" + altDown + "2\x1b\x16" + ctrlBracket + altDown + "3")
 		n.far.awaitFile("b.keys", "2"+ctrlBracket)
 		n.far.awaitFile("c.keys", "3")

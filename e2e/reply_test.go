@@ -134,7 +134,7 @@ func TestRepliesWaitForTheTurnAndForAPerson(t *testing.T) {
 	}
 	w.roost("replies", "a", "--cancel", "1")
 	w.roost("replies", "a", "--edit", "2", "second")
-	term := w.attach("a")
+	term := w.attachToA()
 	w.say("a", clearScreen)
 	w.awaitRow("a", func(r store.Row) bool { return r.State.AtRest() && r.Held == "someone is attached" })
 	term.press(ctrlBracket)
@@ -172,7 +172,7 @@ func TestALongLineIsNotCutForALineReader(t *testing.T) {
 func TestRepliesPastALimitAreRefused(t *testing.T) {
 	w := newWorld(t, scripted)
 	w.keylog("a", "--profile", "any")
-	w.attach("a")
+	w.attachToA()
 	if _, errs, status := w.try(strings.Repeat("x", store.MaxText+1), "send", "a", "-"); status != 1 || !strings.Contains(errs, "1 MiB") {
 		t.Errorf("status %d: %s", status, errs)
 	}
