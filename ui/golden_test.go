@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"roost/session/store"
 	"roost/ui/look"
 )
@@ -21,10 +23,8 @@ type goldenView struct {
 	then           func(*model)
 }
 
-// TestViews holds each view, at three sizes, to a readable file and to one with both themes' colours.
-// See the colours with: cat ui/testdata/NAME.ansi
-func TestViews(t *testing.T) {
-	views := []goldenView{
+func goldenViews() []goldenView {
+	return append([]goldenView{
 		{name: "empty"},
 		{name: "busy", rows: busyRows()},
 		{name: "task", rows: busyRows(), keys: "make the limiter fair across tenants, and keep the present limits\nthen add a test"},
@@ -39,8 +39,29 @@ func TestViews(t *testing.T) {
 		{name: "trouble", settings: `"histroyLines": 5, "keys": {"halt": "f2"}`, rows: busyRows(), keys: "fix it", then: func(m *model) {
 			m.status.report(errors.New("claude is not installed\nhint: install it, or choose another with /profile"))
 		}},
+	}, reviewViews()...)
+}
+
+func TestEveryViewFitsAtAnySize(t *testing.T) {
+	for _, view := range goldenViews() {
+		t.Run(view.name, func(t *testing.T) {
+			m := testModel(t, view.settings, 80, 24, view.rows)
+			if m.typeKeys(view.keys); view.then != nil {
+				view.then(m)
+			}
+			rapid.Check(t, func(t *rapid.T) {
+				m.width, m.height = rapid.IntRange(8, 220).Draw(t, "width"), rapid.IntRange(1, 60).Draw(t, "height")
+				m.showScreen()
+				checkFits(t, m)
+			})
+		})
 	}
-	for _, view := range append(views, reviewViews()...) {
+}
+
+// TestViews holds each view, at three sizes, to a readable file and to one with both themes' colours.
+// See the colours with: cat ui/testdata/NAME.ansi
+func TestViews(t *testing.T) {
+	for _, view := range goldenViews() {
 		t.Run(view.name, func(t *testing.T) {
 			var plain, coloured strings.Builder
 			for _, size := range [][2]int{{80, 24}, {200, 50}, {40, 20}} {
