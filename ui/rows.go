@@ -217,7 +217,7 @@ func (p *rowPainter) text(row *store.Row) string {
 		waiting = p.Accent.On(inert(words.Queue(row)))
 	}
 	if !row.StillSince.IsZero() && row.State == signals.Working {
-		still = p.Asking.On("still for " + p.age(row.StillSince, time.Minute))
+		still = p.Asking.On("still for " + p.age(row.StillSince, time.Second))
 	}
 	problem, text := p.Bad.On(inert(row.Problem)), inert(row.Text)
 	switch {

@@ -25,6 +25,7 @@ func Replay(r *Reader, o observe.Options, changed func(Change)) error {
 	observer := observe.New(s, o, start)
 	var last observe.Status
 	var due time.Time
+	var end time.Duration
 	read := func(now time.Time) {
 		var status observe.Status
 		if status, due = observer.Read(now); !status.Same(last) {
@@ -36,11 +37,15 @@ func Replay(r *Reader, o observe.Options, changed func(Change)) error {
 	for {
 		e, err := r.Next()
 		if errors.Is(err, io.EOF) {
+			if !due.IsZero() && due.Sub(start)-end <= observe.SampleTime {
+				read(due) // the last output has yet to be looked at
+			}
 			return nil
 		} else if err != nil {
 			return err
 		}
-		now := start.Add(e.Time)
+		end = e.Time
+		now := start.Add(end)
 		for !due.IsZero() && !due.After(now) {
 			read(due)
 		}

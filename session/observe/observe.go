@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// sampleTime is the least time between two looks at the screen.
-	sampleTime = 40 * time.Millisecond
+	// SampleTime is the least time between two looks at the screen.
+	SampleTime = 40 * time.Millisecond
 	// syncTime is how long an unfinished synchronized update is waited for.
 	syncTime = time.Second
 	// repaintTime is how long an agent gets to redraw after a resize.
@@ -150,7 +150,7 @@ func (o *Observer) Read(now time.Time) (Status, time.Time) {
 }
 
 func (o *Observer) nextLook(now time.Time) time.Time {
-	due := o.looked.Add(sampleTime)
+	due := o.looked.Add(SampleTime)
 	if now.Before(due) || !o.screen.Modes().Sync {
 		return due
 	}

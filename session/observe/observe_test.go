@@ -202,7 +202,7 @@ func TestFloodIsSampledAndItsEndIsRead(t *testing.T) {
 		texts[b.Text] = true
 		b.wait(time.Millisecond)
 	}
-	if b.wait(sampleTime); len(texts) != int(time.Second/sampleTime) || b.Text != "line 999" {
+	if b.wait(SampleTime); len(texts) != int(time.Second/SampleTime) || b.Text != "line 999" {
 		t.Errorf("%d looks, ending on %q", len(texts), b.Text)
 	}
 	if b.wait(time.Minute); !b.due.IsZero() {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"roost/screen"
+	"roost/session/observe"
 	"roost/session/proc"
 	"roost/signals"
 )
@@ -123,7 +124,7 @@ func (a *Agent) shown() string { return squeeze(string(a.screen.AppendText(nil))
 
 // catchUp waits until the status takes in all that was printed before now.
 func (a *Agent) catchUp() {
-	const lookTime = 45 * time.Millisecond // the observer's longest delay
+	const lookTime = observe.SampleTime + 5*time.Millisecond
 	var since time.Duration
 	a.Console.With(func(*screen.Screen) { since = time.Since(a.printed) })
 	time.Sleep(lookTime - since)
