@@ -63,7 +63,7 @@ func (l *Ladder) Decide(now time.Time) (Verdict, time.Time) {
 func (l *Ladder) followStart(m *moment) {
 	s := l.sight
 	r, reported := l.records.decisive()
-	if s.Dialog != "" || r.state == reportBlocked {
+	if s.Dialog != "" || r.state == reportBlocked && !l.asksPlainly(r) {
 		// Gemini may ask for trust after it has seemed up, and then starts again.
 		l.upSince, l.up = time.Time{}, l.up && (l.submitted || !l.rules.HasUp)
 		return
@@ -130,7 +130,7 @@ func (l *Ladder) climb(m *moment) Verdict {
 	if s.Dialog != "" {
 		return Verdict{State: NeedsInput, Reason: ReasonDialog, Evidence: s.Dialog, Question: s.Dialog, Menu: true}
 	}
-	if r, ok := l.records.decisive(); ok && (r.busy() || !l.awaiting) {
+	if r, ok := l.records.decisive(); ok && (!l.awaiting || r.busy() && (!l.replied || !l.asksPlainly(r))) {
 		return l.asReported(r)
 	}
 	if s.Working != "" && (!l.rules.HasPrompt || m.within(l.changed, patience*settle)) {
@@ -174,9 +174,7 @@ func (l *Ladder) asReported(r record) Verdict {
 	case reportWorking:
 		v.State = Working
 	case reportBlocked:
-		// Claude Code's questions are menus, drawn in place of its prompt.
-		plain := r.kind == "question" && (l.sight.Prompt != "" || !l.rules.HasPrompt)
-		v.State, v.Question, v.Menu = NeedsInput, r.text, !plain
+		v.State, v.Question, v.Menu = NeedsInput, r.text, !l.asksPlainly(r)
 	case reportError:
 		if v.State, v.Error = Failed, r.text; r.text == "" {
 			v.Error = l.sight.Error
@@ -188,6 +186,12 @@ func (l *Ladder) asReported(r record) Verdict {
 		return l.atRest(ReasonReport, r.evidence)
 	}
 	return v
+}
+
+// asksPlainly reports whether r is a question that takes a typed reply.
+// Claude Code's questions are menus, drawn in place of its prompt.
+func (l *Ladder) asksPlainly(r record) bool {
+	return r.state == reportBlocked && r.kind == "question" && (l.sight.Prompt != "" || !l.rules.HasPrompt)
 }
 
 func (l *Ladder) atRest(rung Reason, evidence string) Verdict {

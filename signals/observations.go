@@ -67,6 +67,7 @@ type Ladder struct {
 	reported   bool // a real report has come, so progress no longer stands for one
 	dialogGone bool // since the last report, a dialog has shown and left
 	refused    bool // since the last report, an interrupt key was pressed
+	replied    bool // since the last report, something was submitted
 	command    bool
 	notified   bool
 	notice     string
@@ -86,6 +87,12 @@ func (l *Ladder) Up() bool { return l.up }
 
 // InterruptedAt returns when the last input came, if that was an interrupt key.
 func (l *Ladder) InterruptedAt() time.Time { return l.interrupted }
+
+// Blocked returns what a blocked report asks, and whether that is a question in plain text.
+func (l *Ladder) Blocked() (question string, plain, ok bool) {
+	r, _ := l.records.decisive()
+	return r.text, l.asksPlainly(r), r.state == reportBlocked
+}
 
 // StillSince returns when the screen's text last changed.
 func (l *Ladder) StillSince() time.Time { return l.changed }
@@ -143,7 +150,7 @@ func (l *Ladder) Interrupted(now time.Time) {
 func (l *Ladder) Submitted(now time.Time) {
 	l.Typed(now)
 	l.typed, l.cutShort = time.Time{}, false
-	l.rules.Tasked, l.submitted = true, true
+	l.rules.Tasked, l.submitted, l.replied = true, true, true
 	l.awaiting, l.awaitFrom = true, now
 	l.answered = l.sight.Waiting
 }
@@ -191,7 +198,7 @@ func (l *Ladder) record(r record) {
 		return
 	}
 	l.records.apply(r)
-	l.dialogGone, l.refused = false, false
+	l.dialogGone, l.refused, l.replied = false, false, false
 	// Codex says idle at a keystroke, so only the other states show a turn.
 	if l.up && r.id == "" && r.state != reportIdle && r.state != reportClear {
 		l.awaiting = false

@@ -1,6 +1,8 @@
 package observe
 
 import (
+	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +13,7 @@ import (
 )
 
 const (
-	pointers = "❯›>●▶▸►→➜➤◉"
+	pointers = "❯›>●▶▸►→➜➤◉»"
 	// pointerWidth is the room that a pointer and its space take before a choice.
 	pointerWidth = 2
 	// reach is how many rows may lie between a menu's choices and a matched line below them.
@@ -66,11 +68,25 @@ func (r *reader) readMenu(y int, fallback string) *menu {
 	}
 	if question == "" {
 		question = fallback
+		if m.typed > 0 {
+			question = strings.TrimSuffix(question, strconv.Itoa(m.typed))
+		}
 	}
 	m.question, m.subject = signals.Inert(question, maxQuestion), signals.Inert(subject, maxSubject)
 	for i, c := range m.choices {
 		m.choices[i].label = signals.Inert(c.label, maxText)
 	}
+	return m
+}
+
+// readReported reads the menu of a blocked report, for a profile that has no pattern to find it by.
+// A question's list may be prose, and counts only with a highlight.
+func (r *reader) readReported(question string, plain bool) *menu {
+	m := r.readMenu(bytes.Count(r.frame.text, newline), question)
+	if len(m.choices) == 0 || plain && m.highlighted == 0 {
+		return nil
+	}
+	m.question = cmp.Or(signals.Inert(question, maxQuestion), m.question)
 	return m
 }
 
@@ -120,21 +136,44 @@ type item struct {
 
 func readItem(w row, y int) item {
 	it := item{choice: choice{y: y}}
-	text := w.text
-	if first, size := utf8.DecodeRuneInString(text); strings.ContainsRune(pointers+"○◯↑↓", first) && strings.HasPrefix(text[size:], " ") {
-		it.mark = strings.ContainsRune(pointers, first)
-		text = strings.TrimLeft(text[size:], " ")
-	}
+	var text string
+	text, it.mark = cutPointer(w.text)
 	column := func() int { return w.indent + utf8.RuneCountInString(w.text[:len(w.text)-len(text)]) }
 	it.x = column()
-	if head, rest, ok := strings.Cut(text, " "); ok && strings.ContainsAny(head[len(head)-1:], ".)]") {
-		if n, err := strconv.Atoi(strings.Trim(head, ".()[]")); err == nil && n > 0 {
-			it.number, text = n, strings.TrimLeft(rest, " ")
-		}
-	}
+	it.number, text = cutNumber(text)
 	it.labelX = column()
 	it.label, _, _ = strings.Cut(text, hintGap)
 	return it
+}
+
+// cutPointer removes what stands before a choice, and reports whether that marks it as the selected one.
+func cutPointer(text string) (rest string, mark bool) {
+	for _, lead := range [...]string{"-> ", "=> ", "(•) ", "(*) ", "( ) "} {
+		if rest, ok := strings.CutPrefix(text, lead); ok {
+			return strings.TrimLeft(rest, " "), lead != "( ) "
+		}
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	rest = strings.TrimLeft(text[size:], " ")
+	if strings.ContainsRune(pointers+"○◯↑↓", first) && strings.HasPrefix(text[size:], " ") {
+		return rest, strings.ContainsRune(pointers, first)
+	}
+	// Before anything but a number, these would be a bullet or a quotation.
+	if n, _ := cutNumber(rest); n > 0 && strings.ContainsRune(pointers+"*", first) {
+		return rest, true
+	}
+	return text, false
+}
+
+// cutNumber removes a choice's number, written as "1.", "1)", "(1)", "[1]", "1:" or "1 -". It is 0 if there is none.
+func cutNumber(text string) (n int, rest string) {
+	head, rest, ok := strings.Cut(text, " ")
+	rest, dashed := strings.CutPrefix(rest, "- ")
+	digits := strings.Trim(head, ".:()[]")
+	if n, err := strconv.Atoi(digits); ok && err == nil && n > 0 && (dashed || !strings.HasSuffix(head, digits)) {
+		return n, strings.TrimLeft(rest, " ")
+	}
+	return 0, text
 }
 
 // readList reads the lowest list on the screen that is not far above row y.

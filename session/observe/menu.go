@@ -70,14 +70,22 @@ func (o *Observer) Pick(n int) (keys []string, confirm string, err error) {
 	case n < 1 || n > len(m.choices):
 		return nil, "", fmt.Errorf("there is no choice %d: the menu has 1 to %d", n, len(m.choices))
 	case m.numbered && o.reader.pick == profile.PickNumber:
-		return strings.Split(strconv.Itoa(n), ""), "", nil
+		return o.Digits(n), "", nil
 	case m.highlighted > 0:
 		// Not its number: that may act at once, and leave Enter to the next dialog.
 		return o.arrows(n-m.highlighted, m.sideways), "\r", nil
-	case m.numbered && o.reader.pick != profile.PickArrows:
-		return strings.Split(strconv.Itoa(n), ""), "\r", nil
+	case o.Digits(n) != nil:
+		return o.Digits(n), "\r", nil
 	}
 	return nil, "", errors.New("the menu does not show which choice is selected\nhint: attach to answer it")
+}
+
+// Digits returns the keys that type choice n's number, or nil if the menu now showing takes none.
+func (o *Observer) Digits(n int) []string {
+	if m := o.view.menu; m == nil || !m.numbered || o.reader.pick == profile.PickArrows {
+		return nil
+	}
+	return strings.Split(strconv.Itoa(n), "")
 }
 
 // arrows returns the keys that move a highlight by steps.

@@ -163,6 +163,9 @@ func (o *Observer) nextLook(now time.Time) time.Time {
 func (o *Observer) look(now time.Time) {
 	o.dirty, o.looked, o.syncSince = false, now, time.Time{}
 	v, changed := o.reader.read(o.ladder.Up())
+	if question, plain, ok := o.ladder.Blocked(); ok && v.menu == nil && o.reader.Dialog == nil {
+		v.menu = o.reader.readReported(question, plain)
+	}
 	if now.Before(o.repaintEnd) {
 		// Until the agent redraws, the screen is the old one cut to the new
 		// size: what is missing from it has not gone.

@@ -3,6 +3,8 @@ package tty
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"roost/session/agent"
@@ -21,22 +23,25 @@ var errHighlight = errors.New("the menu's highlight did not move, so nothing was
 
 // Answer picks a menu's choice. Before each key it checks that the same dialog shows.
 func (a *Agent) Answer(ctx context.Context, dialog string, n int) (err error) {
-	var shown time.Time
+	p := picker{Agent: a, dialog: dialog, n: n}
 	a.catchUp()
-	a.locked(func(time.Time) { shown = a.dialogShown })
+	a.locked(func(time.Time) { p.since = a.dialogShown })
 	if a.Status().Dialog == "" {
 		return agent.ErrNoDialog
 	}
-	gone := func() bool { return a.status.Dialog != dialog || !a.dialogShown.Equal(shown) }
-	a.await(ctx, dialogTime-time.Since(shown), gone)
-	for range pickTries {
-		if err = a.pick(ctx, dialog, n); errors.Is(err, errHighlight) {
+	a.await(ctx, dialogTime-time.Since(p.since), p.gone)
+	for try := range pickTries {
+		// A pointer that arrows did not move may only mark the default.
+		if err = p.pick(ctx, try == 1 && errors.Is(err, errHighlight)); errors.Is(err, errHighlight) {
 			continue
 		}
 		// Waiting keeps whoever looks next from answering it again. In a turn, a second dialog may look
 		// just like the first, so only one of the start is tried again, if it put its highlight back.
-		putBack := func() bool { at := a.observer.Highlighted(); return !a.status.Up && at > 0 && at != n }
-		if err != nil || a.await(ctx, boxTime, gone) || !a.await(ctx, 0, putBack) {
+		putBack := func() bool {
+			at := a.observer.Highlighted()
+			return !a.status.Up && at > 0 && at != n && !p.byNumber
+		}
+		if err != nil || a.await(ctx, boxTime, p.gone) || !a.await(ctx, 0, putBack) {
 			return err
 		}
 		err = errors.New("the agent did not take the choice\nhint: attach, and choose there")
@@ -44,43 +49,90 @@ func (a *Agent) Answer(ctx context.Context, dialog string, n int) (err error) {
 	return err
 }
 
-// pick moves the highlight from where it is now, and confirms once it is seen on choice n.
-func (a *Agent) pick(ctx context.Context, dialog string, n int) error {
-	var moves []string
-	var confirm string
-	var highlights bool
+// A picker makes choice n of one dialog.
+type picker struct {
+	*Agent
+	dialog   string
+	n        int
+	since    time.Time // when the dialog came up, as of the last key: a repaint caught half done resets that
+	byNumber bool
+}
+
+// gone, chosen and echoed run with the console locked.
+func (p *picker) gone() bool   { return p.status.Dialog != p.dialog || !p.dialogShown.Equal(p.since) }
+func (p *picker) chosen() bool { return p.status.Dialog == p.dialog && p.observer.Highlighted() == p.n }
+func (p *picker) echoed() bool { return p.status.Draft && !p.status.Boxed }
+
+// pick moves the highlight from where it is now, or types the number, and confirms once that shows.
+func (p *picker) pick(ctx context.Context, preferNumber bool) error {
+	var moves, digits []string
+	var confirm, before string
 	err := agent.ErrDialogChanged
-	a.locked(func(time.Time) {
-		if a.status.Dialog == dialog {
-			moves, confirm, err = a.observer.Pick(n)
-			highlights = a.observer.Highlighted() > 0
+	p.locked(func(time.Time) {
+		if p.status.Dialog == p.dialog {
+			moves, confirm, err = p.observer.Pick(p.n)
+			digits, before = p.observer.Digits(p.n), p.shown()
 		}
 	})
 	if err != nil {
 		return err
 	}
-	for _, key := range moves {
-		if err := a.pressIn(dialog, key); err != nil {
+	defer p.awaitRead(ctx)
+	lines, _ := p.pty.readsLines()
+	if p.byNumber = digits != nil && (lines || preferNumber || slices.Equal(moves, digits)); p.byNumber {
+		if moves = digits; lines { // it sees no key before Enter
+			err := p.press(strings.Join(digits, "") + confirm)
+			// The echo may make the old dialog look like a new one for a moment.
+			p.await(ctx, landTime, func() bool { return p.status.Dialog == "" })
 			return err
 		}
-		a.awaitRead(ctx)
+	}
+	for _, key := range moves {
+		if err := p.press(key); err != nil {
+			return err
+		}
+		p.awaitRead(ctx)
 		pause(ctx, keyGap)
 	}
-	if confirm == "" {
+	switch {
+	case confirm == "":
 		return nil
-	}
-	if highlights && !a.await(ctx, boxTime, func() bool { return a.status.Dialog != dialog || a.observer.Highlighted() == n }) {
-		return errHighlight
-	}
-	defer a.awaitRead(ctx)
-	return a.pressIn(dialog, confirm)
-}
-
-func (a *Agent) pressIn(dialog, key string) error {
-	if a.catchUp(); a.Status().Dialog != dialog {
+	case p.byNumber:
+		return p.confirmNumber(ctx, confirm, before)
+	case p.await(ctx, boxTime, p.chosen):
+		return p.press(confirm)
+	case p.Status().Dialog != p.dialog:
 		return agent.ErrDialogChanged
 	}
-	a.Console.Keys([]byte(key))
+	return errHighlight
+}
+
+// confirmNumber follows a typed number with confirm, unless the number has acted by itself.
+func (p *picker) confirmNumber(ctx context.Context, confirm, before string) error {
+	reacted := func() bool { return p.status.Dialog != p.dialog || p.shown() != before }
+	p.await(ctx, boxTime, func() bool { return reacted() || p.chosen() })
+	p.catchUp()
+	switch {
+	case p.await(ctx, 0, func() bool { return p.echoed() && p.status.Dialog == "" }):
+		p.Console.Keys([]byte(confirm)) // the echo has spoilt a pattern that ends with its line
+		return nil
+	case p.await(ctx, 0, func() bool { return p.echoed() || p.chosen() }):
+	case p.await(ctx, 0, reacted):
+		return nil
+	case p.await(ctx, 0, func() bool { return p.observer.Highlighted() > 0 }):
+		return errHighlight
+	}
+	return p.press(confirm)
+}
+
+func (p *picker) press(key string) error {
+	var same bool
+	p.catchUp()
+	p.locked(func(time.Time) { same, p.since = p.status.Dialog == p.dialog, p.dialogShown })
+	if !same {
+		return agent.ErrDialogChanged
+	}
+	p.Console.Keys([]byte(key))
 	return nil
 }
 
