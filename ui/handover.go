@@ -144,7 +144,6 @@ func (m *model) attach(row *store.Row) {
 		then: func() {
 			if m.status.confirm(m.unseen(resumed.Notices)...); result.Last != "" {
 				m.list.reveal(result.Last)
-				m.markRead(m.list.current())
 			}
 		},
 	})
