@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 
+	"roost/session/proc"
 	"roost/session/remote"
 	"roost/session/store"
 )
@@ -48,8 +49,8 @@ func servePreview(ctx context.Context, home store.Home, args previewArgs, s *rem
 type logArgs struct {
 	Session string
 	Follow  bool
-	Count   int         // how much of the log the asker has
-	Seen    remote.Tail // and how that ends
+	Count   int       // how much of the log the asker has
+	Seen    proc.Tail // and how that ends
 }
 
 // A logPart is a piece of a log, which begins At bytes into it.

@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/tailscale/hujson"
 
 	"roost/profile"
 	"roost/session/agent"
+	"roost/session/proc"
 )
 
 // Bill returns the environment in which the agent bills as chosen, or refuses. It never touches a stored login.
@@ -85,8 +85,5 @@ func checkGemini(env []string, choice string) error {
 }
 
 func without(env []string, names ...string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(names, name)
-	})
+	return proc.Unset(env, func(name string) bool { return slices.Contains(names, name) })
 }

@@ -179,7 +179,7 @@ func (a *Agent) exited(code int) {
 	case code == 0 && !a.turn.running && !a.preparing && a.turn.failure == "":
 		a.ending = signals.Done
 	default:
-		noise := a.process.noise.String()
+		noise := a.process.complaint()
 		a.ending = signals.Failed
 		a.view.Fail(fmt.Sprintf("%s exited with code %d\n%s", a.Argv[0], code, noise))
 		a.turn.failure = cmp.Or(a.turn.failure, noise[strings.LastIndexByte(noise, '\n')+1:], fmt.Sprintf("it exited with code %d", code))

@@ -27,7 +27,6 @@ const (
 	lastWordsTime = time.Second
 	// leaveTime is how long an agent gets to save its conversation and exit, once its input has ended.
 	leaveTime = time.Second
-	keptNoise = 2 << 10
 )
 
 // A process is an agent that reads and writes lines of JSON.
@@ -36,7 +35,7 @@ type process struct {
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
 	input         *outlet.Outlet
-	noise         tail // its standard error
+	noise         proc.Tail // its standard error
 }
 
 func startProcess(c agent.Config) (*process, error) {
@@ -115,16 +114,8 @@ func readLines(from io.Reader, limit int, take func(line []byte, more bool)) {
 	}
 }
 
-// A tail keeps the end of what is written to it.
-type tail struct{ kept []byte }
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.kept = append(t.kept, p[max(len(p)-keptNoise, 0):]...)
-	t.kept = t.kept[max(len(t.kept)-keptNoise, 0):]
-	return len(p), nil
-}
-
-func (t *tail) String() string { return strings.TrimSpace(ansi.Strip(string(t.kept))) }
+// complaint returns the end of what the process wrote to its standard error, once it has exited.
+func (p *process) complaint() string { return strings.TrimSpace(ansi.Strip(string(p.noise))) }
 
 // decode reads what it can of a message: a field of another type than expected costs that field alone.
 func decode[T any](data []byte) (value T) {

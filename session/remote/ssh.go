@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"roost/config"
+	"roost/session/proc"
 	"roost/signals"
 )
 
@@ -51,7 +52,7 @@ type ssh struct {
 	lines  *bufio.Reader // of in
 	host   string
 	cmd    *exec.Cmd
-	said   Tail // on standard error; to be read once it has exited
+	said   proc.Tail // on standard error; to be read once it has exited
 	exited chan struct{}
 }
 
@@ -153,13 +154,4 @@ func (s *ssh) kill() {
 	default:
 		_ = syscall.Kill(-s.cmd.Process.Pid, syscall.SIGTERM)
 	}
-}
-
-// A Tail keeps the end of what is written to it.
-type Tail []byte
-
-func (t *Tail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	*t = (*t)[max(len(*t)-4096, 0):]
-	return len(p), nil
 }

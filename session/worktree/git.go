@@ -7,8 +7,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"roost/session/proc"
 )
 
 // A git runs commands in one directory.
@@ -28,8 +28,7 @@ type git struct {
 
 // newGit leaves out of env what would turn git to another repository, as is set inside a hook.
 func newGit(ctx context.Context, dir string, env []string) git {
-	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
+	env = proc.Unset(env, func(name string) bool {
 		return strings.HasPrefix(name, "GIT_") && strings.HasSuffix(name, "_PATHSPECS") ||
 			slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_DIFF_OPTS"}, name)
 	})
@@ -113,22 +112,6 @@ func (g git) resolve(name string) string {
 
 func (g git) contains(tip, commit string) bool {
 	return g.run("merge-base", "--is-ancestor", commit, tip) == nil
-}
-
-// scratch returns a git with a copy of the index at path, or with an empty one, so that the user's is never touched.
-func (g git) scratch(path string) (_ git, discard func(), err error) {
-	dir, err := os.MkdirTemp("", "roost-index")
-	if err != nil {
-		return g, nil, err
-	}
-	discard = func() { _ = os.RemoveAll(dir) }
-	index := filepath.Join(dir, "index")
-	// The copy keeps its time, by which git knows the files that it must read again.
-	if err := copyFile(path, index); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		discard()
-		return g, nil, fmt.Errorf("cannot copy git's index: %w", err)
-	}
-	return g.with("GIT_INDEX_FILE=" + index), discard, nil
 }
 
 // submodules returns the paths of those that are checked out.

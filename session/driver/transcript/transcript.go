@@ -61,7 +61,9 @@ func cut(text string) (first, rest string, finished bool) {
 	}
 	end := strings.LastIndexByte(first, ' ') + 1
 	if end == 0 {
-		for end = maxLine; end > maxLine-utf8.UTFMax && !utf8.RuneStart(text[end]); end-- {
+		end = maxLine
+		for end > maxLine-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+			end--
 		}
 	}
 	return text[:end], text[end:], true
