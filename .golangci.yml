@@ -21,6 +21,9 @@ linters:
           deny: [{pkg: roost/ui, desc: "sessions know nothing of their fronts"}]
   exclusions:
     presets: [comments, std-error-handling]
+    rules:
+      # An action with nothing to tell returns Done, as session.Action requires.
+      - {linters: [unparam], path: ^session/, text: '\)\.run - result 0 \(roost/session\.Done\) is always nil'}
 formatters:
   enable: [gofmt]
 issues:

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"os"
-	"path/filepath"
 
 	"roost/session/board"
 	"roost/session/store"
@@ -25,14 +24,10 @@ func WatchBoard(ctx context.Context, home store.Home, group string) (<-chan stru
 		defer close(changed)
 		defer files.Close()
 		for {
-			select {
-			case event := <-files.Events:
-				if filepath.Base(event.Name) != board.FileName {
-					continue
-				}
-			case <-files.Errors: // events were lost
-			case <-ctx.Done():
+			if name, err := nextChange(ctx, files); ctx.Err() != nil {
 				return
+			} else if err == nil && name != board.FileName {
+				continue
 			}
 			select {
 			case changed <- struct{}{}:

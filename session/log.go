@@ -43,11 +43,7 @@ func Log(ctx context.Context, home store.Home, name string, follow bool, w io.Wr
 		if _, err := log.WriteTo(w); err != nil || last {
 			return err
 		}
-		select {
-		case <-files.Events:
-		case <-files.Errors:
-		case <-ctx.Done():
-		}
+		_, _ = nextChange(ctx, files) // whatever it was, the log is read again
 	}
 }
 

@@ -58,6 +58,18 @@ func watchFiles(dir string) (*fsnotify.Watcher, error) {
 	return files, nil
 }
 
+// nextChange returns the name of the next file that changes. An error is ctx's, or means that events were lost.
+func nextChange(ctx context.Context, files *fsnotify.Watcher) (string, error) {
+	select {
+	case event := <-files.Events:
+		return filepath.Base(event.Name), nil
+	case err := <-files.Errors:
+		return "", err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
 // Rows returns the rows, oldest first.
 func (w *Watcher) Rows() []store.Row {
 	w.mu.Lock()
@@ -95,19 +107,17 @@ func (w *Watcher) load() error {
 func (w *Watcher) run(files *fsnotify.Watcher) {
 	defer files.Close()
 	for {
-		select {
-		case event := <-files.Events:
-			if id, ok := store.IDOf(filepath.Base(event.Name)); ok {
-				w.mu.Lock()
-				if !w.followed[id] {
-					w.reread(id)
-				}
-				w.mu.Unlock()
-			}
-		case <-files.Errors:
-			_ = w.load() // events were lost
-		case <-w.ctx.Done():
+		name, err := nextChange(w.ctx, files)
+		if w.ctx.Err() != nil {
 			return
+		} else if err != nil {
+			_ = w.load() // it has what could be read
+		} else if id, ok := store.IDOf(name); ok {
+			w.mu.Lock()
+			if !w.followed[id] {
+				w.reread(id)
+			}
+			w.mu.Unlock()
 		}
 	}
 }

@@ -21,7 +21,10 @@ const (
 )
 
 // The size of a screen that no terminal has set.
-const DefaultCols, DefaultRows = 120, 36
+const (
+	DefaultCols = 120
+	DefaultRows = 36
+)
 
 // A Record holds what it takes to start a session again. It repeats the row's
 // identity, so that either file can stand in for the other.
