@@ -166,7 +166,7 @@ func TestAConversationThatIsGoneIsAnError(t *testing.T) {
 }
 
 func TestATitleNamesTheConversationAndItsFileCompletesIt(t *testing.T) {
-	w := talkerWorld(t, "", `"command": ["./talker", "--new", "x"], "conversation": {"title": " #(?<text>\\w+)$", "stored": ["$UNSET/{conversation}*", "$HOME/chats/{conversation}*"]}`)
+	w := talkerWorld(t, "", `"command": ["./talker", "--new", "x"], "resume": ["./talker", "--open", "{conversation}"], "conversation": {"title": " #(?<text>\\w+)$", "stored": ["$UNSET/{conversation}*", "$HOME/chats/{conversation}*"]}`)
 	w.roost("run", "--profile", "talker", "--name", "s")
 	w.exchange("s", "/title abcdef123")
 	if row := w.exchange("s", "one"); row.Text != "topic" {
@@ -198,7 +198,7 @@ func TestAReplyWaitsUntilTheAgentConfirmsItsConversation(t *testing.T) {
 }
 
 func TestAConversationThatWasNeverNamedIsNotReplaced(t *testing.T) {
-	w := talkerWorld(t, "", `"command": ["./talker", "--new", "x"], "conversation": {}`)
+	w := talkerWorld(t, "", `"command": ["./talker", "--new", "x"], "resume": ["./talker", "--open", "{conversation}"], "conversation": {}`)
 	w.talk("s")
 	w.roost("stop", "s")
 	w.fails("never told which conversation", "send", "s", "kept")

@@ -13,7 +13,6 @@ import (
 	"roost/config"
 	"roost/session/store"
 	"roost/session/worktree"
-	"roost/signals"
 )
 
 // Remove stops a session and deletes it, with its worktree. Restore brings both back.
@@ -35,16 +34,22 @@ func (a Remove) run(ctx context.Context, home store.Home) (result Removed, err e
 
 // trash moves the session first, so that of two that share a worktree and go at once, one finds it unused.
 func trash(ctx context.Context, l *store.Ledger) (Removed, error) {
-	row := l.Row
-	if row.DeletedAt = time.Now(); row.Interrupted {
-		row.State, row.Interrupted, row.Turn, row.Problem = signals.Stopped, false, false, ""
+	row := dismissed(l.Row)
+	row.DeletedAt = time.Now()
+	c := checkoutOf(ctx, l)
+	if c.Made() && !l.Record.Checkout.Made() {
+		// Once the worktree is put away, only the record can lead back to it.
+		l.Record.Checkout = c
+		if err := l.SaveRecord(l.Record); err != nil {
+			return Removed{}, fmt.Errorf("cannot delete the session: %w", err)
+		}
 	}
 	_ = l.SaveRow(row) // deleting must work on a full disk; with no date, no timer touches it
 	if err := l.MoveToTrash(); err != nil {
 		return Removed{}, fmt.Errorf("cannot delete the session: %w", err)
 	}
 	result := Removed{ID: l.ID}
-	if err := putAway(ctx, l.Home, checkoutOf(ctx, l)); err != nil {
+	if err := putAway(ctx, l.Home, c); err != nil {
 		result.Notices = []string{err.Error()}
 	}
 	return result, nil

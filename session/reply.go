@@ -46,7 +46,7 @@ func send(ctx context.Context, s store.Session, reply store.Reply, clearBox bool
 			if l.Record.Job() {
 				return wire.Response{}, fmt.Errorf("the job %q has ended, and a reply would run it again\nhint: if you mean to, use: roost resume %s", l.Row.Name, l.ID)
 			}
-			spec, notices, err = resumeSpec(l)
+			spec, notices, err = resumeSpec(ctx, l)
 			return wire.Response{}, err
 		})
 		if err != nil || spec == nil {

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 
 	"roost/profile"
 	"roost/session/host"
+	"roost/session/proc"
 	"roost/session/store"
 	"roost/session/wire"
 )
@@ -32,7 +31,7 @@ func (a Resume) run(ctx context.Context, home store.Home) (Launched, error) {
 func resume(ctx context.Context, s store.Session, prepare func(*store.Ledger, *host.Spec) error) (result Launched, err error) {
 	var spec *host.Spec
 	_, err = askOr(ctx, s, wire.Request{Op: wire.OpResume}, func(l *store.Ledger) (_ wire.Response, err error) {
-		if spec, result.Notices, err = resumeSpec(l); err == nil {
+		if spec, result.Notices, err = resumeSpec(ctx, l); err == nil {
 			err = prepare(l, spec)
 		}
 		return wire.Response{}, err
@@ -50,10 +49,11 @@ func resume(ctx context.Context, s store.Session, prepare func(*store.Ledger, *h
 
 // resumeSpec describes a session's next start: with its profile as now configured,
 // and the caller's environment but for the variables that say where its conversation is.
-func resumeSpec(l *store.Ledger) (*host.Spec, []string, error) {
+func resumeSpec(ctx context.Context, l *store.Ledger) (*host.Spec, []string, error) {
 	record := l.Record
-	if _, err := os.Stat(record.Dir); err != nil {
-		return nil, nil, fmt.Errorf("the session's directory is gone: %s\nhint: put it back, or delete the session with: roost rm %s", record.Dir, l.ID)
+	record.Checkout = checkoutOf(ctx, l)
+	if err := host.CheckDir(record); err != nil {
+		return nil, nil, err
 	}
 	settings, err := settingsFor(record.Dir)
 	if err != nil {
@@ -76,8 +76,7 @@ func resumeSpec(l *store.Ledger) (*host.Spec, []string, error) {
 	if record.Env != nil {
 		// Also those that were unset then: they would send the agent to look elsewhere.
 		own, _ := profile.Keep(spec.Env)
-		spec.Env = slices.DeleteFunc(spec.Env, func(entry string) bool {
-			name, _, _ := strings.Cut(entry, "=")
+		spec.Env = proc.Unset(spec.Env, func(name string) bool {
 			_, kept := own[name]
 			return kept
 		})

@@ -12,6 +12,7 @@ import (
 	"roost/session/proc"
 	"roost/session/store"
 	"roost/session/wire"
+	"roost/session/wiring"
 	"roost/signals"
 )
 
@@ -23,10 +24,17 @@ func (a Stop) run(ctx context.Context, home store.Home) (Done, error) {
 		if !l.Row.Interrupted {
 			return nil
 		}
-		// It is not to restart by itself.
-		l.Row.State, l.Row.Interrupted, l.Row.Turn, l.Row.Problem, l.Row.ChangedAt = signals.Stopped, false, false, "", time.Now()
-		return l.SaveRow(l.Row)
+		l.Row.ChangedAt = time.Now()
+		return l.SaveRow(dismissed(l.Row))
 	})
+}
+
+// dismissed returns the row of an ended session that is not to restart by itself.
+func dismissed(row store.Row) store.Row {
+	if row.Interrupted {
+		row.State, row.Interrupted, row.Turn, row.Problem = signals.Stopped, false, false, ""
+	}
+	return row
 }
 
 // stopThen ends all of a session's processes, and runs then with its lock held.
@@ -43,6 +51,7 @@ func stopThen(ctx context.Context, home store.Home, name string, then func(*stor
 			done = true
 			proc.End(l.Processes())
 			_ = os.Remove(l.Socket())
+			wiring.Undo(l.Session, l.Record) // a host that was killed has not
 			return wire.Response{}, then(l)
 		})
 		if row, _ := s.Row(); errors.Is(err, errHung) && !killed && proc.IsHost(row.HostPID, s.ID) {

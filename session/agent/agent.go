@@ -66,6 +66,12 @@ type Clearer interface {
 	Clear(ctx context.Context) error
 }
 
+// A Mender is an Agent with files of its own in the session's directory.
+type Mender interface {
+	// Mend puts them back if they were removed.
+	Mend()
+}
+
 // Status is what an agent is doing.
 type Status struct {
 	observe.Status

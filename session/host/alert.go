@@ -52,7 +52,7 @@ func (h *host) notify(row store.Row) {
 		return
 	}
 	data, _ := json.Marshal(row)
-	cmd, err := agent.Config{Argv: h.spec.OnNotify, Env: h.spec.EnvRules.Apply(h.spec.Env, nil), Dir: row.Dir}.Command()
+	cmd, err := agent.Config{Argv: h.spec.OnNotify, Env: h.spec.allowedEnv(), Dir: row.Dir}.Command()
 	if err == nil {
 		cmd.Stdin = bytes.NewReader(append(data, '\n'))
 		err = cmd.Start()

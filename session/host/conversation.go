@@ -40,7 +40,7 @@ func (h *host) chooseConversation(again bool) (reopen bool, err error) {
 	}
 	c := r.Profile.Conversation
 	if again && r.Conversation != "" && len(c.Stored) > 0 {
-		env := h.spec.EnvRules.Apply(h.spec.Env, r.Profile.Environ(profile.Values{Cwd: r.Dir, Session: r.ID, UUID: r.UUID}))
+		env := h.spec.envFor(r.Profile, profile.Values{Cwd: r.Dir, Session: r.ID, UUID: r.UUID})
 		if id := c.Find(r.Conversation, func(name string) string { return agent.Getenv(env, name) }); id != "" {
 			r.Conversation, r.Begun = id, true
 		} else if r.Begun {
@@ -84,18 +84,28 @@ func (h *host) awaitConfirmation() {
 // hookDir is what {files} stands for.
 func (h *host) hookDir() string { return h.Path("hook") }
 
-// addHook writes the files of the profile's hook, and returns env with its variables.
-func (h *host) addHook(env []string, v profile.Values) ([]string, error) {
-	c := h.Record.Profile.Conversation
-	if !h.Record.ResumesByID() || !c.Hooked() {
-		return env, nil
+func (h *host) hooked() bool { return h.Record.ResumesByID() && h.Record.Profile.Conversation.Hooked() }
+
+// writeHook writes the files of the profile's hook.
+func (h *host) writeHook() error {
+	if !h.hooked() {
+		return nil
 	}
-	for name, text := range c.Files {
+	for name, text := range h.Record.Profile.Conversation.Files {
 		path := filepath.Join(h.hookDir(), name)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
-			return nil, fmt.Errorf("cannot store the session: %w", err)
+			return cannotStore(err)
 		}
 	}
+	return nil
+}
+
+// addHook returns env with the variables of the profile's hook.
+func (h *host) addHook(env []string, v profile.Values) []string {
+	if !h.hooked() {
+		return env
+	}
+	c := h.Record.Profile.Conversation
 	own := h.spec.EnvRules.Apply(nil, c.Environ(v, func(name string) string {
 		// A session launched from inside another inherits that one's hook, which is not the user's.
 		if value := agent.Getenv(env, name); !strings.HasPrefix(value, h.Home.Path("sessions")) {
@@ -104,7 +114,7 @@ func (h *host) addHook(env []string, v profile.Values) ([]string, error) {
 		return ""
 	}))
 	// Of two entries with one name, os/exec keeps the last.
-	return append(append(env, own...), binaryVariable+"="+v.Roost, SocketVariable+"="+h.Socket()), nil
+	return append(append(env, own...), binaryVariable+"="+v.Roost, SocketVariable+"="+h.Socket())
 }
 
 // hear takes a hook's word, if it is from the session's own agent. That speaks before it

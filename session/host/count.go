@@ -54,7 +54,7 @@ func (h *host) startCount() {
 		return
 	}
 	c.running, c.again = true, false
-	checkout, env, start := h.Record.Checkout, h.spec.EnvRules.Apply(h.spec.Env, nil), time.Now()
+	checkout, env, start := h.Record.Checkout, h.spec.allowedEnv(), time.Now()
 	h.clients.Go(func() {
 		n, err := checkout.Count(h.ended, env)
 		branch := checkout.Branch()
@@ -82,7 +82,7 @@ func (h *host) countLast() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lastCountTime)
 	defer cancel()
-	if n, err := h.Record.Checkout.Count(ctx, h.spec.EnvRules.Apply(h.spec.Env, nil)); err == nil {
+	if n, err := h.Record.Checkout.Count(ctx, h.spec.allowedEnv()); err == nil {
 		h.Row.Count, h.Row.Branch = n, signals.Inert(h.Record.Checkout.Branch(), store.MaxBranch)
 	}
 }

@@ -1,33 +1,15 @@
 package host
 
 import (
-	"roost/profile"
 	"roost/session/agent"
 	"roost/session/driver"
 	"roost/session/store"
-	"roost/session/tty"
 )
 
-// startAgent starts the kind of agent that the session is to have now.
-func (h *host) startAgent(c agent.Config, v profile.Values) (_ agent.Agent, err error) {
-	if h.needsSetup() {
-		return h.startSetup(c)
-	}
+func (h *host) startDriver(c agent.Config) (agent.Agent, error) {
 	r := h.Record
-	billing := r.BillingChoice()
-	if c.Env, err = driver.Bill(c, billing); err != nil {
-		return nil, err
-	}
-	switch {
-	case h.takeover != nil:
-		return h.startNative(c, v)
-	case c.Profile.Protocol && !c.Profile.Driven():
-		return h.speak(c, h.line())
-	case !r.Profile.Driven():
-		return tty.Start(c)
-	}
 	return driver.Start(c, driver.Options{
-		Model: r.Model, Thinking: r.Thinking, Billing: billing, Conversation: r.Conversation,
+		Model: r.Model, Thinking: r.Thinking, Billing: r.BillingChoice(), Conversation: r.Conversation,
 		Thread: r.Thread, Meter: h.Row.Meter, Files: h.Path(""),
 		Reply: func(text string) error {
 			return h.call(func() error {

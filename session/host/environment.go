@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/google/renameio/v2"
 
 	"roost/profile"
 	"roost/session/agent"
+	"roost/session/proc"
 	"roost/session/store"
 	"roost/session/wire"
 )
@@ -23,11 +22,18 @@ const SessionVariable = "ROOST_SESSION"
 
 const sshVariable = "SSH_AUTH_SOCK"
 
+// allowedEnv returns what the settings let through of the launcher's environment.
+func (s *Spec) allowedEnv() []string { return s.EnvRules.Apply(s.Env, nil) }
+
+// envFor is allowedEnv with a profile's own variables.
+func (s *Spec) envFor(p profile.Profile, v profile.Values) []string {
+	return s.EnvRules.Apply(s.Env, p.Environ(v))
+}
+
 // environment returns the agent's, and notes in the record what may be kept of it.
 func (h *host) environment(p profile.Profile, v profile.Values) []string {
-	rules := h.spec.EnvRules
-	h.Record.Env, h.Record.EnvNames = profile.Keep(rules.Apply(h.spec.Env, nil))
-	env := rules.Apply(h.spec.Env, p.Environ(v))
+	h.Record.Env, h.Record.EnvNames = profile.Keep(h.spec.allowedEnv())
+	env := h.spec.envFor(p, v)
 	own := map[string]string{"TERM": "xterm-256color", "PWD": h.Record.Dir, SessionVariable: h.ID}
 	if agent.Getenv(env, "COLORTERM") == "" {
 		own["COLORTERM"] = "truecolor"
@@ -35,10 +41,7 @@ func (h *host) environment(p profile.Profile, v profile.Values) []string {
 	if socket := agent.Getenv(env, sshVariable); socket != "" {
 		own[sshVariable] = linkSSHAgent(h.Home, socket)
 	}
-	env = slices.DeleteFunc(env, func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return own[name] != ""
-	})
+	env = proc.Unset(env, func(name string) bool { return own[name] != "" })
 	for name, value := range own {
 		env = append(env, name+"="+value)
 	}

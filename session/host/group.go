@@ -12,7 +12,7 @@ func (h *host) equip(r *store.Record, v *profile.Values, c *agent.Config) {
 	if h.spec.Wiring.Mode == "" {
 		return
 	}
-	c.Env = h.spec.EnvRules.Apply(h.spec.Env, r.Profile.Environ(*v))
+	c.Env = h.spec.envFor(r.Profile, *v)
 	if err := h.spec.Wiring.Apply(h.Session, r, v, c); err != nil {
 		h.Row.Problem = "it may lack MCP tools: " + firstLine(err)
 		h.note(h.Row.Problem, false)

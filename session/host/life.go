@@ -8,7 +8,6 @@ import (
 	"syscall"
 	"time"
 
-	"roost/profile"
 	"roost/session/agent"
 	"roost/session/proc"
 	"roost/session/store"
@@ -36,6 +35,9 @@ const (
 	swap     // it starts again at once
 )
 
+// final reports whether the session ends with its agent.
+func (e ending) final() bool { return e == userStop || e == shutdown }
+
 // life is the state of the agent's present start.
 type life struct {
 	ctx     context.Context // of whatever is being typed to it
@@ -46,65 +48,7 @@ type life struct {
 	ending  ending
 	setup   bool        // it is worktreeSetup that runs
 	restart *time.Timer // set while a restart waits
-	due     bool        // that wait is over
-}
-
-// launch starts the agent: again, if it has run before.
-func (h *host) launch(again bool) error {
-	first, setup := !again, h.needsSetup()
-	again = again && !h.Record.Unstarted
-	reopen, err := h.chooseConversation(again)
-	if err != nil {
-		return err
-	}
-	r := h.Record
-	self, _ := os.Executable()
-	values := profile.Values{Task: r.Task, Model: r.Model, Thinking: r.Thinking, Cwd: r.Dir, Session: r.ID, UUID: r.UUID, Roost: self}
-	values.Conversation, values.Files = r.Conversation, h.hookDir()
-	config := agent.Config{Dir: r.Dir, Profile: r.Profile, Job: r.Job(), Tasked: again && r.Tasked, Console: h.console, Changed: h.poke}
-	h.equip(&r, &values, &config)
-	typeTask := false
-	switch {
-	case len(r.Command) > 0:
-		config.Argv, config.HasTask = r.Command, true
-	case reopen:
-		config.Argv = r.Profile.ResumeArgv(values)
-	case again:
-		values.Task = ""
-		config.Argv, _ = r.Profile.StartArgv(values)
-	default:
-		config.Argv, typeTask = r.Profile.StartArgv(values)
-		config.HasTask = r.Task != "" && !typeTask
-	}
-	if typeTask && first {
-		if _, err := h.enqueue(store.Reply{Text: r.Task, AfterTurn: true}); err != nil {
-			return err
-		}
-	}
-	if config.Env, err = h.addHook(h.environment(r.Profile, values), values); err != nil {
-		return err
-	}
-	if _, err := os.Stat(r.Dir); err != nil {
-		return fmt.Errorf("the session's directory is gone: %s\nhint: put it back, or delete the session with: roost rm", r.Dir)
-	}
-	h.Record.Tasked = r.Tasked || config.HasTask && !setup
-	if err := h.SaveRecord(h.Record); err != nil {
-		return fmt.Errorf("cannot store the session: %w", err)
-	}
-	a, err := h.startAgent(config, values)
-	if err != nil {
-		return err
-	}
-	h.agent, h.life = a, life{model: r.Model, started: time.Now(), setup: setup}
-	if r.Unstarted && !setup {
-		h.Record.Unstarted = false
-		_ = h.SaveRecord(h.Record) // at worst a resume gives the task again
-	}
-	h.life.ctx, h.life.cancel = context.WithCancel(context.Background())
-	h.Row.Model, h.Row.Thinking, h.Row.Interrupted, h.Row.Turn = r.Model, r.Thinking, false, false
-	h.note("started", false)
-	_ = h.SaveProcesses([]proc.ID{a.Process()}) // a full disk must not cost the agent
-	return nil
+	due     bool        // that wait is over, or the stop is complete
 }
 
 // stop begins to end the agent. settle sees its exit.
@@ -137,34 +81,32 @@ func (h *host) signalled(s os.Signal) {
 // exited acts on the agent's exit, and reports whether the session goes on.
 func (h *host) exited(s agent.Status) bool {
 	l := &h.life
-	if l.setup && l.ending == notEnding {
+	unexpected := l.ending == notEnding && l.restart == nil
+	switch {
+	case unexpected && l.setup:
 		return h.setupExited(s)
-	}
-	if l.ending == notEnding && l.restart == nil && h.crashed(s) {
+	case unexpected && h.crashed(s):
 		h.note(fmt.Sprintf("exit code %d in a turn", *s.ExitCode), true)
-		l.restart = time.AfterFunc(restartDelays[h.Record.Restarts], func() {
-			h.do(func() {
-				if l.restart != nil && !l.due && l.ending == notEnding {
-					h.Record.Restarts++
-					h.restartNow(true)
-				}
-			})
-		})
-	}
-	waits := l.restart != nil || l.ending != notEnding
-	if waits && !l.due {
+		h.restartLater()
 		return true
+	case !unexpected && !l.due:
+		return true
+	case unexpected || l.ending.final():
+		h.finish(s)
+		return false
 	}
-	if waits && (l.ending == notEnding || l.ending == swap) {
-		proc.End(append(proc.Adopted(), h.agent.Process()))
-		err := h.launch(true)
-		if err == nil {
-			return true
-		}
-		h.Row.Problem, s.State = firstLine(err), signals.Failed
+	proc.End(append(proc.Adopted(), h.agent.Process()))
+	return h.relaunch(s)
+}
+
+// relaunch starts the next agent after an exit, and reports whether the session goes on.
+func (h *host) relaunch(exit agent.Status) bool {
+	err := h.launch(true)
+	if err != nil {
+		h.Row.Problem, exit.State = firstLine(err), signals.Failed
+		h.finish(exit)
 	}
-	h.finish(s)
-	return false
+	return err == nil
 }
 
 // crashed reports whether the agent was cut off in a turn, and may be restarted.
@@ -175,10 +117,24 @@ func (h *host) crashed(s agent.Status) bool {
 		(last.Up || !last.Boxed) && h.Record.Continuable() && h.Record.Restarts < MaxRestarts
 }
 
+// restartLater begins the wait for a restart, which grows with each in a row.
+func (h *host) restartLater() {
+	h.life.restart = time.AfterFunc(restartDelays[h.Record.Restarts], func() {
+		h.do(func() {
+			if h.life.awaitsRestart() {
+				h.Record.Restarts++
+				h.restartNow(true)
+			}
+		})
+	})
+}
+
+func (l *life) awaitsRestart() bool { return l.restart != nil && !l.due && l.ending == notEnding }
+
 // restartNow cuts short the wait for a restart. With nudge, the agent is told
 // to continue unless a reply waits for it.
 func (h *host) restartNow(nudge bool) {
-	if h.life.restart == nil || h.life.due || h.life.ending != notEnding {
+	if !h.life.awaitsRestart() {
 		return
 	}
 	h.life.restart.Stop()
@@ -212,7 +168,7 @@ func (h *host) finish(s agent.Status) {
 
 // switchModel gives the agent a newly chosen model, by a restart if need be, when that costs nothing.
 func (h *host) switchModel(s agent.Status) {
-	idle := s.ExitCode == nil && h.life.ending == notEnding && s.State.AtRest() && !h.outbox.typing()
+	idle := s.ExitCode == nil && h.life.ending == notEnding && !h.life.setup && s.State.AtRest() && !h.outbox.typing()
 	// A driver at rest holds replies only for want of a model.
 	if h.switching() && idle && !h.switchInPlace() && (s.Hold == "" || h.Record.Profile.Driven()) && !h.typedTo() {
 		h.stop(swap)

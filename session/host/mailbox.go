@@ -37,7 +37,7 @@ const stopReply = "/stop"
 func (h *host) line() Line {
 	return Line{
 		Session: h.Session, Meter: h.Row.Meter,
-		Settle: func() { _ = h.call(func() error { return nil }) },
+		Settle: func() { _ = h.refresh() },
 		Post:   func(r store.Reply) error { _, err := h.post(r); return err },
 		Ack: func(seq int, exact bool) error {
 			return h.call(func() error { return h.ack(seq, exact) })
@@ -48,7 +48,7 @@ func (h *host) line() Line {
 // post stores a reply, and without waiting for its delivery says what holds it.
 func (h *host) post(r store.Reply) (wire.Response, error) {
 	err := h.call(func() error {
-		if h.life.ending == userStop || h.life.ending == shutdown {
+		if h.life.ending.final() {
 			return errGone
 		}
 		_, err := h.enqueue(r)
@@ -84,10 +84,9 @@ func (h *host) handOver(box Mailbox, s agent.Status) {
 		for _, r := range h.Queue.Replies {
 			if slices.Contains(taken, r.Seq) {
 				h.KeepQueue(h.Queue.With(r.Seq, store.Handed)) // stored or not, it is sent again under the same seq
-				h.note("reply: "+r.Text[:min(len(r.Text), 400)], false)
+				h.replied(r)
 			}
 		}
-		h.Row.Problem, h.Row.Unread = "", false
 		s = h.read()
 	}
 	switch h.Row.Held = ""; {

@@ -3,10 +3,10 @@ package host
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"syscall"
 	"time"
 
+	"roost/session/agent"
 	"roost/session/proc"
 	"roost/session/store"
 	"roost/session/wire"
@@ -32,21 +32,27 @@ func Dial(s store.Session) (*wire.Conn, error) {
 
 // mend writes again what was removed or cut short. What fails now is tried at the next call.
 func (h *host) mend() {
-	_, err := os.Stat(h.Socket())
-	if errors.Is(err, fs.ErrNotExist) && h.HasRow() {
-		h.lock.Close()
-		if lock, err := acquire(h.Session); err == nil {
-			h.lock = lock
-		}
-		h.listener.Close()
-		if listener, err := wire.Listen(h.Socket()); err == nil {
-			h.listener = listener
-			go h.serve(listener)
-		}
-		h.console.Reopen()
-		_ = errors.Join(h.rows.events.Close(), h.SaveQueue(h.Queue), h.SaveProcesses([]proc.ID{h.agent.Process()}))
+	if h.listener.Removed() && h.HasRow() {
+		h.mendDir()
+	}
+	if a, ok := h.agent.(agent.Mender); ok {
+		a.Mend()
 	}
 	if h.RecordCutShort() {
 		_ = h.SaveRecord(h.Record)
 	}
+}
+
+// mendDir makes the session's directory again.
+func (h *host) mendDir() {
+	h.lock.Close()
+	if lock, err := acquire(h.Session); err == nil {
+		h.lock = lock
+	}
+	if listener, err := h.listener.Again(); err == nil {
+		h.listener = listener
+		go h.serve(listener)
+	}
+	h.console.Reopen()
+	_ = errors.Join(h.rows.events.Close(), h.SaveQueue(h.Queue), h.SaveProcesses([]proc.ID{h.agent.Process()}), h.writeHook())
 }

@@ -60,7 +60,7 @@ func (h *host) takeOver(force bool) error {
 	}
 	select {
 	case <-begun:
-		return h.call(func() error { return nil })
+		return h.refresh()
 	case <-h.ended.Done():
 		return errGone
 	}
@@ -77,6 +77,8 @@ func (h *host) checkTakeover(force bool) error {
 		return errors.New("codex's own interface would bill its stored login, not the API key\nhint: attach without --native")
 	case h.life.ending != notEnding || s.ExitCode != nil:
 		return errors.New("the agent is restarting or ending\nhint: try again in a moment")
+	case h.life.setup:
+		return errors.New(heldForSetup + "\nhint: try again once that is done")
 	case !force && s.State == signals.NeedsInput:
 		return errors.New("it is waiting for an answer\nhint: answer it first, or drop the question with --force")
 	case !force && (s.Turn || h.outbox.typing()):

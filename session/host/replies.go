@@ -108,12 +108,17 @@ func (h *host) delivered(r store.Reply, err error) {
 		h.note("reply unconfirmed: "+err.Error(), false)
 		h.outbox.answer(r.Seq, wire.Response{Error: "the reply is unconfirmed: " + err.Error() + "\nhint: its text is kept; see it with: roost replies"})
 	default:
-		h.Row.Problem, h.Row.Unread = "", false
-		h.note("reply: "+r.Text[:min(len(r.Text), 400)], false)
+		h.replied(r)
 	}
 	// If this cannot be stored, the disk has the reply as in doubt, which is safe.
 	h.KeepQueue(q)
 	_ = h.SaveQueue(q)
+}
+
+// replied notes that the agent has a reply, which shows that the user has seen the row.
+func (h *host) replied(r store.Reply) {
+	h.Row.Problem, h.Row.Unread = "", false
+	h.note("reply: "+r.Text[:min(len(r.Text), 400)], false)
 }
 
 // await returns a channel for what becomes of a reply: submitted, held or in doubt.

@@ -38,20 +38,17 @@ func (h *host) status() agent.Status {
 
 // setupExited starts the agent if worktreeSetup succeeded, and reports whether the session goes on.
 func (h *host) setupExited(s agent.Status) bool {
-	err := fmt.Errorf("worktreeSetup (%s) exited with code %d; a resume runs it again", strings.Join(h.spec.WorktreeSetup, " "), *s.ExitCode)
 	if *s.ExitCode == 0 {
 		h.Record.NeedsSetup = false
 		// It may have run direnv allow, or installed a tool.
 		if err := h.spec.LoadWorkspace(); err != nil {
 			h.note(err.Error(), false)
 		}
-		if err = h.launch(true); err == nil {
-			return true
-		}
-		s.State = signals.Failed
+		return h.relaunch(s)
 	}
 	if s.State != signals.Stopped {
-		h.Row.Problem = firstLine(err)
+		command := strings.Join(h.spec.WorktreeSetup, " ")
+		h.Row.Problem = firstLine(fmt.Errorf("worktreeSetup (%s) exited with code %d; a resume runs it again", command, *s.ExitCode))
 	}
 	h.finish(s)
 	return false

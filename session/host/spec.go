@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
-	"time"
 
 	"roost/profile"
 	"roost/session/proc"
@@ -89,21 +88,4 @@ func Main(in io.Reader, out io.Writer, speak Protocol) error {
 		h.run()
 	}
 	return err
-}
-
-// lockTime is how long a leaving host, or a client's edit, may keep the lock from a new host.
-const lockTime = 10 * time.Second
-
-// acquire takes the session's lock, unless another host has it and is serving.
-func acquire(s store.Session) (io.Closer, error) {
-	for deadline := time.Now().Add(lockTime); ; time.Sleep(2 * time.Millisecond) {
-		lock, err := s.Lock()
-		if !errors.Is(err, store.ErrLocked) || time.Now().After(deadline) {
-			return lock, err
-		}
-		if c, err := wire.Dial(s.Socket()); err == nil {
-			c.Close()
-			return nil, ErrRunning
-		}
-	}
 }

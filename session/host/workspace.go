@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"roost/session/agent"
+	"roost/session/proc"
 	"roost/session/worktree"
 )
 
@@ -38,7 +39,7 @@ func (s *Spec) LoadWorkspace() error {
 	}
 	start := time.Now()
 	// A project's .envrc is not to see what its agent may not.
-	w := workspace{dir: dir, env: s.EnvRules.Apply(s.Env, nil), deadline: start.Add(workspaceTime * 3 / 4)}
+	w := workspace{dir: dir, env: s.allowedEnv(), deadline: start.Add(workspaceTime * 3 / 4)}
 	var shellErr error
 	if useShell {
 		env, err := w.fromShell()
@@ -116,8 +117,7 @@ func (w workspace) fromDirenv() ([]string, error) {
 	if err := json.Unmarshal(out, &changes); err != nil {
 		return nil, fmt.Errorf("direnv: %w", err)
 	}
-	env := slices.DeleteFunc(slices.Clone(w.env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
+	env := proc.Unset(w.env, func(name string) bool {
 		_, changed := changes[name]
 		return changed
 	})

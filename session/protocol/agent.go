@@ -23,21 +23,21 @@ import (
 // An Agent is one start of a process that speaks the protocol.
 type Agent struct {
 	*tty.Agent
-	host     host.Line
-	token    string
-	version  string
-	listener *wire.Listener
-	ctx      context.Context // ends after the process, once all that it wrote has been read
-	cancel   context.CancelFunc
-	readers  sync.WaitGroup
-	watches  watches
-	ending   sync.Once
+	host    host.Line
+	token   string
+	version string
+	ctx     context.Context // ends after the process, once all that it wrote has been read
+	cancel  context.CancelFunc
+	readers sync.WaitGroup
+	watches watches
+	ending  sync.Once
 
 	mu        sync.Mutex
-	screen    agent.Status // as last read while the process ran
-	report    *report      // the latest
-	current   *connection  // of that report, while it is open
-	deaf      bool         // that connection takes no peer items
+	listener  *wire.Listener // nil once the process has ended
+	screen    agent.Status   // as last read while the process ran
+	report    *report        // the latest
+	current   *connection    // of that report, while it is open
+	deaf      bool           // that connection takes no peer items
 	meter     store.Meter
 	queue     []store.Reply
 	expected  bool      // a reply was handed over, and no report has followed
@@ -73,7 +73,7 @@ func (s Server) Start(c agent.Config, line host.Line) (agent.Agent, error) {
 	a.screen.State, a.stillness = signals.Working, time.AfterFunc(0, c.Changed)
 	a.ctx, a.cancel = context.WithCancel(context.Background())
 	a.resumeWatches()
-	go a.accept()
+	go a.accept(a.listener)
 	return a, nil
 }
 
@@ -85,6 +85,25 @@ func tokenOf(s store.Session) (token string, err error) {
 	}
 	token = rand.Text()
 	return token, store.WriteJSON(s.Path("token.json"), token)
+}
+
+// Mend is part of agent.Mender. Open connections outlive the socket, but no new one could be made.
+func (a *Agent) Mend() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.listener == nil || !a.listener.Removed() {
+		return
+	}
+	listener, err := a.listener.Again()
+	if err != nil {
+		return
+	}
+	a.listener = listener
+	go a.accept(listener)
+	a.watches.Lock()
+	defer a.watches.Unlock()
+	// The running agent does without these, and a later one starts afresh.
+	_ = errors.Join(os.MkdirAll(a.host.JobDir(), 0o700), store.WriteJSON(a.host.Path("token.json"), a.token), a.saveWatches(a.watches.list))
 }
 
 // Status is the screen's reading until the first report, and from then on the latest report's.

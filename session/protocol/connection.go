@@ -47,10 +47,10 @@ func (c *connection) wake() {
 	}
 }
 
-func (a *Agent) accept() {
+func (a *Agent) accept(listener *wire.Listener) {
 	var open atomic.Int32
 	for {
-		accepted, err := a.listener.Accept()
+		accepted, err := listener.Accept()
 		switch {
 		case errors.Is(err, net.ErrClosed):
 			return
@@ -162,7 +162,10 @@ func (a *Agent) drain() {
 	case <-drained:
 	case <-time.After(drainTime):
 	}
+	a.mu.Lock()
 	a.listener.Close()
+	a.listener = nil
+	a.mu.Unlock()
 	a.cancel()
 	a.Changed()
 }

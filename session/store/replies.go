@@ -25,6 +25,8 @@ type Reply struct {
 	AfterTurn bool       `json:"afterTurn,omitempty"`
 	State     ReplyState `json:"state"`
 	Peer      *Peer      `json:"peer,omitempty"` // set unless it is the user's
+	// Its sender got an error, since the session could not start. The same text sent again takes its place.
+	Refused bool `json:"refused,omitempty"`
 }
 
 // A Peer is the sender of an item that is not the user's, in the agent protocol's words.
@@ -75,6 +77,7 @@ func (s Session) SaveQueue(q Queue) error {
 
 // Add appends a reply, whose number becomes LastSeq.
 func (q Queue) Add(r Reply) (Queue, error) {
+	q.Replies = slices.DeleteFunc(slices.Clone(q.Replies), func(old Reply) bool { return old.Refused && old.State == Waiting && old.Text == r.Text })
 	alike := 0
 	for _, old := range q.Replies {
 		if old.State != Unconfirmed && (old.Peer == nil) == (r.Peer == nil) {
@@ -88,8 +91,15 @@ func (q Queue) Add(r Reply) (Queue, error) {
 	}
 	q.LastSeq++
 	r.Seq, r.State = q.LastSeq, Waiting
-	q.Replies = append(slices.Clip(q.Replies), r)
+	q.Replies = append(q.Replies, r)
 	return q, nil
+}
+
+// Refused marks the reply that was just added.
+func (q Queue) Refused() Queue {
+	q.Replies = slices.Clone(q.Replies)
+	q.Replies[len(q.Replies)-1].Refused = true
+	return q
 }
 
 // Edit gives a reply new text and makes it wait again. Empty text cancels it.

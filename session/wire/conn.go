@@ -82,6 +82,18 @@ func (l *Listener) Close() error {
 	return l.listener.Close()
 }
 
+// Removed reports whether the socket has been removed, so that nobody can connect.
+func (l *Listener) Removed() bool {
+	_, err := os.Stat(l.path)
+	return errors.Is(err, os.ErrNotExist)
+}
+
+// Again closes the listener, and returns a new one at its path.
+func (l *Listener) Again() (*Listener, error) {
+	l.Close()
+	return Listen(l.path)
+}
+
 func fromOwner(c *net.UnixConn) (owner bool) {
 	raw, err := c.SyscallConn()
 	return err == nil && raw.Control(func(fd uintptr) {

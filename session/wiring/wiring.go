@@ -160,8 +160,9 @@ func (s *server) expand(env []string) {
 }
 
 // Undo takes away what Apply wrote, once the session has ended.
-func (p Plan) Undo(s store.Session, r store.Record) {
-	if p.Mode == "" {
+// The caller holds its lock, and need not be the host that wrote it.
+func Undo(s store.Session, r store.Record) {
+	if r.Group == "" {
 		return
 	}
 	_ = os.Remove(configPath(s)) // it may repeat keys from the project's file
