@@ -101,14 +101,16 @@ func TestShellIsTheUsers(t *testing.T) {
 
 func TestNothingInheritedBypassesANewCommand(t *testing.T) {
 	for own, want := range map[string]string{
-		`"command": ["x", "--id", "{uuid}"]`:              "x -r, x -n",
-		`"command": ["jail", "--", "/opt/x"]`:             "jail -- /opt/x -r, jail -- /opt/x -n",
-		`"command": ["jail", "x", "--id", "{uuid}"]`:      "jail x -r, jail x -n",
-		`"command": ["my-x"]`:                             "my-x -r, my-x -n",
-		`"command": ["x", "--read-only"]`:                 ", ",
-		`"command": ["sh", "-c", "jail x"]`:               ", ",
-		`"resume": ["y", "-c"], "command": ["y", "--ro"]`: "y -c, ",
-		`"args": ["--read-only"]`:                         "x -r, x -n",
+		`"command": ["x", "--id", "{uuid}"]`:                "x -r, x -n",
+		`"command": ["jail", "--", "/opt/x"]`:               "jail -- /opt/x -r, jail -- /opt/x -n",
+		`"command": ["jail", "x", "--id", "{uuid}"]`:        "jail x -r, jail x -n",
+		`"command": ["my-x"]`:                               "my-x -r, my-x -n",
+		`"command": ["x", "--read-only"]`:                   "x -r --read-only, x -n --read-only",
+		`"command": ["x", "--id", "{uuid}", "-m", "a"]`:     "x -r -m a, x -n -m a",
+		`"command": ["x", "--read-only", "--id", "{uuid}"]`: ", ",
+		`"command": ["sh", "-c", "jail x"]`:                 ", ",
+		`"resume": ["y", "-c"], "command": ["y", "--ro"]`:   "y -c, ",
+		`"args": ["--read-only"]`:                           "x -r, x -n",
 	} {
 		world(t, "user/roost.json", `{"agentProfiles": {"heir": {"extends": "child"}, "child": {"extends": "base", `+own+`},
 			"base": {"command": ["x", "--id", "{uuid}"], "resume": ["x", "-r"], "native": ["x", "-n"]}}}`)

@@ -3,10 +3,11 @@ package profile
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Rewrap returns an argv that went with the command old, such as its resume, to go with command instead.
-// That is possible if command only puts a wrapper before old's program, or another program in its place.
+// That is possible if command puts a wrapper before old's program, another program in its place or flags after it.
 // Otherwise it returns nil: argv as it stands would leave out the user's sandbox or flags.
 func Rewrap(argv, old, command []string) []string {
 	if slices.Equal(command, old) || len(old) == 0 {
@@ -14,6 +15,9 @@ func Rewrap(argv, old, command []string) []string {
 	}
 	if len(argv) == 0 || len(command) == 0 || argv[0] != old[0] {
 		return nil
+	}
+	if flags, ok := addedFlags(old, command); ok {
+		return slices.Concat(argv, flags)
 	}
 	launcher := command
 	if at := len(command) - len(old[1:]); at > 0 && slices.Equal(command[at:], old[1:]) {
@@ -23,4 +27,16 @@ func Rewrap(argv, old, command []string) []string {
 		return nil
 	}
 	return slices.Concat(launcher, argv[1:])
+}
+
+// addedFlags returns what command has after old, or after old's program, if that starts with a flag.
+func addedFlags(old, command []string) ([]string, bool) {
+	for _, start := range [][]string{old, old[:1]} {
+		if n := len(start); len(command) > n && slices.Equal(command[:n], start) {
+			// Some of old's own arguments, out of place, would be given twice.
+			repeats := slices.ContainsFunc(command[n:], func(arg string) bool { return slices.Contains(old[1:], arg) })
+			return command[n:], strings.HasPrefix(command[n], "-") && !repeats
+		}
+	}
+	return nil, false
 }
