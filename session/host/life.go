@@ -146,6 +146,14 @@ func (h *host) restartNow(nudge bool) {
 	}
 }
 
+// dropNudge keeps a turn that the user has stopped from going on at the next resume.
+func (h *host) dropNudge() {
+	if next, ok := h.Queue.Next(); ok && next.Text == ContinueText && h.Record.Restarts > 0 {
+		h.KeepQueue(h.Queue.Without(next.Seq))
+		_ = h.SaveQueue(h.Queue) // at worst it is typed after all
+	}
+}
+
 // finish gives the row its last state.
 func (h *host) finish(s agent.Status) {
 	h.countLast()
@@ -158,6 +166,7 @@ func (h *host) finish(s agent.Status) {
 		return
 	case userStop:
 		s.State = signals.Stopped
+		h.dropNudge()
 	}
 	*row = row.Ended(s.State)
 	row.Turn = false
