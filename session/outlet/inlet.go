@@ -1,6 +1,7 @@
 package outlet
 
 import (
+	"errors"
 	"io"
 	"os"
 	"syscall"
@@ -29,7 +30,7 @@ func NewInlet(file *os.File) (*Inlet, error) {
 		} else {
 			in.n, in.err = read(fd, in.buffer)
 		}
-		if in.err == syscall.EAGAIN {
+		if errors.Is(in.err, syscall.EAGAIN) {
 			in.streak = 0
 			return false
 		}
@@ -43,7 +44,7 @@ func (in *Inlet) Read(p []byte) (int, error) {
 		switch err := in.raw.Read(in.try); {
 		case err != nil:
 			return 0, err
-		case in.err == syscall.EINTR:
+		case errors.Is(in.err, syscall.EINTR):
 		case in.err != nil:
 			return 0, in.err
 		case in.n == 0:

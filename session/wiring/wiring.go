@@ -127,7 +127,8 @@ func drive(c *agent.Config, names []string, servers map[string]json.RawMessage) 
 			errs = append(errs, fmt.Errorf("the server %q has no command, which a driven agent needs", name))
 			continue
 		}
-		if name != ServerName {
+		// Claude gets them in a file, where no secret may go, and fills them in itself.
+		if name != ServerName && c.Profile.Mode != profile.ModeClaudeStream {
 			s.expand(c.Env)
 		}
 		c.MCPServers = append(c.MCPServers, agent.MCPServer{Name: name, Command: s.Command, Args: s.Args, Env: s.Env, Approved: name == ServerName})
