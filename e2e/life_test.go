@@ -58,7 +58,7 @@ func TestStopEndsAllThatTheAgentStartedButOtherSessions(t *testing.T) {
 func TestWhatOutlivesItsHostIsEndedByTheNextOne(t *testing.T) {
 	w := newWorld(t, "")
 	w.roost("run", "--name", "a", "--profile", "shell", "--", "sh", "-c", `trap "" HUP; echo $$ >pid; printf 'kept on screen\n$ '; while :; do sleep 1; done`)
-	w.awaitState("a", signals.Done)
+	w.awaitState("a", signals.Ready)
 	agent := w.process("pid")
 	eventually(func() bool {
 		s, _ := store.Home{Dir: w.home}.Session(w.row("a").ID).Screen(0)
@@ -245,4 +245,18 @@ func TestAHostPutsBackADirectoryThatWasRemoved(t *testing.T) {
 	w.roost("stop", "a")
 	w.awaitScreen("a", "a is up")
 	w.roost("resume", "a")
+}
+
+func TestACommandReadByAProfileIsReadyUntilItWorks(t *testing.T) {
+	w := newWorld(t, scripted)
+	w.keylog("a", "--profile", "any")
+	if state := w.roost("wait", "a"); state != "ready" {
+		t.Fatal(state)
+	}
+	w.say("a", "esc to interrupt")
+	w.awaitRow("a", func(r store.Row) bool { return r.Turn })
+	w.say("a", clearScreen)
+	if row := w.awaitState("a", signals.Done); row.Alerts != 1 {
+		t.Errorf("%+v", row)
+	}
 }

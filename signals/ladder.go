@@ -44,6 +44,9 @@ func (l *Ladder) Decide(now time.Time) (Verdict, time.Time) {
 	l.dropOutdated(m)
 	l.followStart(m)
 	v := l.climb(m)
+	if l.rules.Opaque && v.State == Working && v.Reason != ReasonMoving {
+		l.rules.Tasked, l.submitted = true, true
+	}
 	v.Turn = l.inTurn(v)
 	if hold := l.doubt(v); hold > 0 {
 		if l.wavered.IsZero() {

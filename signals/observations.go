@@ -13,6 +13,7 @@ type Rules struct {
 	Ignore   []Reason
 	Job      bool // a plain command: working until it exits or asks
 	Tasked   bool // it was given a task before this process started
+	Opaque   bool // its command is the user's own: a sign of work shows that it held a task
 	Progress bool // OSC 9;4 stands for a report
 
 	// Which patterns the profile has.

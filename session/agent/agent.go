@@ -28,6 +28,7 @@ type Config struct {
 	Job     bool
 	Tasked  bool // it has been given a task before
 	HasTask bool // Argv holds one
+	Opaque  bool // Argv is the user's own, and may hold one
 
 	// A driver passes these on by its protocol, at every start.
 	MCPServers       []MCPServer

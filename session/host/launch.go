@@ -71,7 +71,7 @@ func (h *host) plan(again bool) (p plan, err error) {
 	h.equip(&r, &p.values, &p.Config)
 	switch {
 	case len(r.Command) > 0:
-		p.Argv, p.HasTask = r.Command, true
+		p.Argv, p.HasTask, p.Opaque = r.Command, r.Job(), !r.Job()
 	case reopen:
 		p.Argv = r.Profile.ResumeArgv(p.values)
 	case again:

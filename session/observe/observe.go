@@ -26,6 +26,7 @@ type Options struct {
 	Reading   profile.Reading // a pattern that does not compile counts as absent
 	Job       bool            // it runs with no profile
 	Tasked    bool            // it has been given a task before
+	Opaque    bool            // its command is the user's own, and may hold a task
 	Interrupt []string        // the profile's interrupt keys, as bytes
 	TitleID   string          // a pattern for the conversation's id in the title
 }
@@ -61,6 +62,7 @@ func New(s *screen.Screen, o Options, now time.Time) *Observer {
 		Settle:     o.Reading.Settle(),
 		Job:        o.Job,
 		Tasked:     o.Tasked,
+		Opaque:     o.Opaque,
 		Progress:   o.Reading.Progress,
 		HasWorking: r.hasWorking(),
 		HasPrompt:  r.Prompt != nil || r.InputBox != nil,

@@ -71,7 +71,7 @@ func Start(c agent.Config) (*Agent, error) {
 	c.Console.Begin(func(s *screen.Screen) console.Program {
 		a.screen = s
 		a.observer = observe.New(s, observe.Options{
-			Reading: c.Profile.Reading, Job: c.Job, Tasked: c.Tasked, Interrupt: c.Profile.InterruptKeys(), TitleID: c.Profile.Conversation.Title,
+			Reading: c.Profile.Reading, Job: c.Job, Tasked: c.Tasked, Opaque: c.Opaque, Interrupt: c.Profile.InterruptKeys(), TitleID: c.Profile.Conversation.Title,
 		}, a.started)
 		a.timer = time.AfterFunc(time.Hour, func() {
 			a.locked(func(time.Time) { a.due = time.Time{} })
