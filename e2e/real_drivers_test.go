@@ -22,7 +22,8 @@ func TestRealDrivers(t *testing.T) {
 		{"claude-stream", "claude-haiku-5-5", `for shortcuts`},
 		{"codex-server", "gpt-5.4", `Ask Codex[\s\S]* · /`},
 		{"opencode-acp", "scripted/other", `ctrl\+p`},
-		{"gemini-acp", "gemini-3.8-flash", `Type your message`},
+		// Its box takes a prompt before the history has loaded, and then sends it without that.
+		{"gemini-acp", "gemini-3.8-flash", `Your first message was[\s\S]*Type your message`},
 		{"qwen-acp", "demo", `Type your message`},
 		{"copilot-acp", "", `/ commands`},
 	} {

@@ -84,7 +84,10 @@ func (h *host) awaitConfirmation() {
 // hookDir is what {files} stands for.
 func (h *host) hookDir() string { return h.Path("hook") }
 
-func (h *host) hooked() bool { return h.Record.ResumesByID() && h.Record.Profile.Conversation.Hooked() }
+func (h *host) hooked() bool {
+	r := h.Record
+	return (r.ResumesByID() || r.Profile.Driven()) && r.Profile.Conversation.Hooked()
+}
 
 // writeHook writes the files of the profile's hook.
 func (h *host) writeHook() error {
