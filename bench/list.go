@@ -107,8 +107,10 @@ func (r *rig) populate(live, ended int) {
 	id := string(bytes.TrimSpace(must(r.command(r.start("ended", script)).Output())))
 	r.run([]string{"roost", "wait", id})
 	row, record := must(home.Session(id).Row()), must(home.Session(id).Record())
+	picture := must(os.ReadFile(home.Session(id).Path("screen")))
 	for i := 1; i < ended; i++ {
 		s := must(home.Create())
+		check(os.WriteFile(s.Path("screen"), picture, 0o600))
 		row.ID, row.Name, row.CreatedAt = s.ID, fmt.Sprint("an earlier task, number ", i), row.CreatedAt.Add(-time.Minute)
 		record.ID, record.Name, row.ChangedAt = row.ID, row.Name, row.CreatedAt
 		check(s.SaveRecord(record))
@@ -119,14 +121,10 @@ func (r *rig) populate(live, ended int) {
 // stillList times the list and `ls` among sessions that do nothing.
 func stillList(r *rig, live, ended int) []figure {
 	r.populate(live, ended)
-	time.Sleep(65 * time.Second) // until ages show minutes, and so stand still
-	var lists, frames []float64
+	time.Sleep(4 * time.Second) // past the settle timer
+	var frames []float64
 	for range 7 {
 		start := time.Now()
-		r.run([]string{"roost", "ls", "--json"})
-		lists = append(lists, ms(time.Since(start)))
-
-		start = time.Now()
 		d := r.openList()
 		frames = append(frames, d.until(start, listed))
 		check(d.cmd.Process.Kill())
@@ -136,7 +134,20 @@ func stillList(r *rig, live, ended int) []figure {
 	d := r.openList()
 	d.until(time.Now(), listed)
 	time.Sleep(2 * time.Second)
-	return append([]figure{{"first frame ms", percentile(frames, 50)}, {"ls --json ms", percentile(lists, 50)}}, d.cost()...)
+	figures := append(d.cost(), figure{"first frame ms", percentile(frames, 50)})
+	check(d.cmd.Process.Kill())
+	return append(figures, r.timed("ls", "--json"), r.timed("show", "still0"), r.timed("grep", "CHILDUP"), r.timed("run", "--", "/bin/true"))
+}
+
+// timed returns the median time of a command.
+func (r *rig) timed(args ...string) figure {
+	var times []float64
+	for range 7 {
+		start := time.Now()
+		r.run(append([]string{"roost"}, args...))
+		times = append(times, ms(time.Since(start)))
+	}
+	return figure{args[0] + " ms", percentile(times, 50)}
 }
 
 // busyList times the list while 50 agents work.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
 
 	"roost/session"
@@ -274,4 +275,17 @@ func TestModelsStartsNoAgentUnlessItIsNamed(t *testing.T) {
 	if models := w.roost("models"); !strings.Contains(models, "roost models peer") || w.read("peer.log") != "" {
 		t.Errorf("it printed:\n%s\nand the agent read:\n%s", models, w.read("peer.log"))
 	}
+}
+
+func TestAReplyThatADrivenAgentNeverReadIsKept(t *testing.T) {
+	eachPeer(t, func(w *world, id, _ string) {
+		pid := w.row(id).PID
+		check(w.t, syscall.Kill(pid, syscall.SIGSTOP))
+		send := w.command("send", id, "never read")
+		check(w.t, send.Start())
+		w.awaitState(id, signals.Working)
+		w.kill(pid)
+		_ = send.Wait()
+		w.awaitRow(id, func(r store.Row) bool { return !r.Alive && r.Unconfirmed == 1 })
+	})
 }

@@ -3,6 +3,7 @@ package driver
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,6 +35,9 @@ type process struct {
 	id            proc.ID
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
+	theirIn       *os.File      // kept, to see what it has yet to read
+	over          chan struct{} // closed at its end, once leftUnread is set
+	leftUnread    bool
 	input         *outlet.Outlet
 	noise         proc.Tail // its standard error
 }
@@ -45,15 +49,15 @@ func startProcess(c agent.Config) (*process, error) {
 	}
 	theirIn, stdin, inErr := os.Pipe()
 	stdout, theirOut, outErr := os.Pipe()
-	defer theirIn.Close()
 	defer theirOut.Close()
-	p := &process{cmd: cmd, stdin: stdin, stdout: stdout}
+	p := &process{cmd: cmd, stdin: stdin, stdout: stdout, theirIn: theirIn, over: make(chan struct{})}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = theirIn, theirOut, &p.noise, lastWordsTime
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err = errors.Join(inErr, outErr); err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
+		theirIn.Close()
 		stdin.Close()
 		stdout.Close()
 		return nil, fmt.Errorf("cannot start %s: %w", c.Argv[0], err)
@@ -70,6 +74,28 @@ type object = map[string]any
 func (p *process) send(message object) {
 	data, _ := json.Marshal(message) // ours, so it cannot fail
 	p.input.Write(append(data, '\n'), nil)
+}
+
+// unread reports whether some of what was sent has not been read.
+func (p *process) unread() bool {
+	size, _ := p.input.Backlog()
+	return size > 0 || outlet.Waiting(p.theirIn)
+}
+
+// awaitRead reports whether the agent came to read all that was sent.
+func (p *process) awaitRead(ctx context.Context) bool {
+	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+		unread := p.unread()
+		select {
+		case <-p.over:
+			return !p.leftUnread
+		default:
+		}
+		if !unread || ctx.Err() != nil {
+			return !unread
+		}
+		time.Sleep(pause)
+	}
 }
 
 // serve gives take each line, and whether the next is here already. It returns the exit code.
@@ -89,6 +115,9 @@ func (p *process) serve(take func(line []byte, more bool)) int {
 	close(exited)
 	_ = p.stdout.SetReadDeadline(time.Now().Add(lastWordsTime))
 	<-drained
+	p.leftUnread = p.unread()
+	close(p.over)
+	p.theirIn.Close()
 	p.stdin.Close()
 	p.stdout.Close()
 	return proc.ExitCode(p.cmd.ProcessState)

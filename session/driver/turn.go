@@ -45,8 +45,8 @@ func (a *Agent) Submit(ctx context.Context, r store.Reply) error {
 	a.beginTurn()
 	a.protocol.prompt(text)
 	a.unlock()
-	if !a.process.input.Wait(ctx) {
-		return errors.New("the agent was stopped before it had read it")
+	if !a.process.awaitRead(ctx) {
+		return errors.New("the agent ended before it had read it")
 	}
 	return nil
 }

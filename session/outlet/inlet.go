@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // An Inlet reads from a non-blocking file, for one goroutine.
@@ -62,4 +64,18 @@ func Open(fd int, name string) (*os.File, error) {
 		return nil, err
 	}
 	return os.NewFile(uintptr(fd), name), nil
+}
+
+// Waiting reports whether file has input that could be read now, and reads none of it.
+func Waiting(file *os.File) (waiting bool) {
+	if raw, err := file.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			poll := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+			for _, err = unix.Poll(poll, 0); errors.Is(err, unix.EINTR); {
+				_, err = unix.Poll(poll, 0)
+			}
+			waiting = poll[0].Revents&unix.POLLIN != 0
+		})
+	}
+	return waiting
 }
