@@ -2,7 +2,9 @@
 package outlet
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"os"
 	"sync"
 	"syscall"
@@ -25,9 +27,8 @@ func buffer() []byte { return buffers.Get().(*[segmentSize]byte)[:0] }
 // An Outlet writes to a non-blocking file. What the file cannot take at once
 // waits in a backlog, which a goroutine writes for as long as there is any.
 type Outlet struct {
-	file *os.File
-	raw  syscall.RawConn
-	try  func(fd uintptr) // kept, so that a write allocates nothing
+	raw syscall.RawConn
+	try func(fd uintptr) // kept, so that a write allocates nothing
 
 	mu      sync.Mutex
 	rest    []byte // what try has yet to write
@@ -40,7 +41,7 @@ type Outlet struct {
 // New returns an outlet to file.
 func New(file *os.File) (*Outlet, error) {
 	raw, err := file.SyscallConn()
-	o := &Outlet{file: file, raw: raw}
+	o := &Outlet{raw: raw}
 	o.try = func(fd uintptr) {
 		if n, err := write(fd, o.rest); err == nil {
 			o.rest = o.rest[n:]
@@ -75,7 +76,7 @@ func (o *Outlet) Write(p, mark []byte) {
 
 func (o *Outlet) drain(data []byte) {
 	for {
-		_, err := o.file.Write(data)
+		err := o.writeAll(data)
 		o.mu.Lock()
 		if o.size -= len(data); cap(data) == segmentSize {
 			buffers.Put((*[segmentSize]byte)(data[:segmentSize]))
@@ -90,6 +91,18 @@ func (o *Outlet) drain(data []byte) {
 		o.backlog = o.backlog[1:]
 		o.mu.Unlock()
 	}
+}
+
+func (o *Outlet) writeAll(data []byte) (err error) {
+	waitErr := o.raw.Write(func(fd uintptr) bool {
+		for err = nil; len(data) > 0 && (err == nil || errors.Is(err, syscall.EINTR)); {
+			var n int
+			n, err = write(fd, data)
+			data = data[max(n, 0):]
+		}
+		return !errors.Is(err, syscall.EAGAIN)
+	})
+	return cmp.Or(waitErr, err)
 }
 
 // Backlog returns how many bytes wait, and since when the oldest that could be dropped has.

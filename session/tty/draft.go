@@ -3,6 +3,7 @@ package tty
 import (
 	"bytes"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
@@ -18,6 +19,9 @@ const maxDraft = 256
 type draft struct {
 	text []byte
 	last string // the last reply, which an interrupt may put back
+
+	shown  bool
+	looked time.Time // the change of the screen that shown is about
 }
 
 func (d *draft) typed(p []byte) {
@@ -50,10 +54,17 @@ func (d *draft) submitted(text string) {
 	d.text, d.last = d.text[:0], text[max(len(text)-maxDraft, 0):]
 }
 
-func (d *draft) shows(s *screen.Screen) bool {
+// shows looks again only when the screen's text has changed: it is asked on the way of every key.
+func (d *draft) shows(s *screen.Screen, changed time.Time) bool {
 	if len(d.text) == 0 {
-		return false
+		d.shown = false
+	} else if !changed.Equal(d.looked) {
+		d.shown, d.looked = d.beforeCursor(s), changed
 	}
+	return d.shown
+}
+
+func (d *draft) beforeCursor(s *screen.Screen) bool {
 	x, y, _ := s.Cursor()
 	var line strings.Builder
 	for i := range x {

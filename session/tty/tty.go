@@ -128,7 +128,7 @@ func (a *Agent) locked(f func(now time.Time)) {
 func (a *Agent) refresh(now time.Time) {
 	seen, next := a.observer.Read(now)
 	if !seen.Boxed {
-		seen.Draft = a.draft.shows(a.screen)
+		seen.Draft = a.draft.shows(a.screen, seen.StillSince)
 	}
 	if long := seen.StillSince.Add(stillTime); seen.State != signals.Working {
 		seen.StillSince = time.Time{}
