@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -16,10 +17,15 @@ func TestEveryWayOutOfAFarSessionRestoresTheTerminal(t *testing.T) {
 		status int
 		says   string
 	}{
-		"detach":      {leave: func(_ *network, term *terminal) { term.press("\x1b[93;5u") }},
-		"stopped":     {func(n *network, _ *terminal) { n.far.roost("stop", "a") }, 0, `\[a: stopped`},
-		"host killed": {func(n *network, _ *terminal) { n.far.kill(n.far.row("a").HostPID) }, 1, "box: the session's host went"},
-		"cut":         {func(n *network, _ *terminal) { n.setDown(true) }, 1, "box: the connection dropped"},
+		"detach":        {leave: func(_ *network, term *terminal) { term.press("\x1b[93;5u") }},
+		"stopped":       {func(n *network, _ *terminal) { n.far.roost("stop", "a") }, 0, `\[a: stopped`},
+		"host killed":   {func(n *network, _ *terminal) { n.far.kill(n.far.row("a").HostPID) }, 1, "box: the session's host went"},
+		"cut":           {func(n *network, _ *terminal) { n.setDown(true) }, 1, "box: the connection dropped"},
+		"client killed": {func(n *network, term *terminal) { n.near.kill(term.cmd.Process.Pid) }, -1, ""},
+		"client killed in a stall": {func(n *network, term *terminal) {
+			n.stall()
+			check(n.near.t, syscall.Kill(-term.cmd.Process.Pid, syscall.SIGKILL)) // its whole job, as a shell's kill does
+		}, -1, ""},
 		"detach in a stall": {leave: func(n *network, term *terminal) {
 			n.stall()
 			term.press(strings.Repeat("more than the link holds", 40_000) + ctrlBracket)
@@ -42,6 +48,28 @@ func TestEveryWayOutOfAFarSessionRestoresTheTerminal(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAListKilledOnAFarSessionRestoresTheTerminalOnce(t *testing.T) {
+	n := scriptedNetwork(t, "")
+	n.far.keylog("a")
+	n.far.keylog("b")
+	n.far.say("a", everyMode)
+	n.far.say("b", everyMode)
+	list := openList(n.near)
+	list.await(`Working 2`)
+	list.press("\r")
+	for _, hop := range []string{"", altDown} {
+		var left string
+		list.with(func(s *screen.Screen) { left = s.Title() })
+		list.press(hop)
+		list.awaitThat("it is attached", func(s *screen.Screen) bool {
+			return s.Modes().Kitty == 7 && strings.HasSuffix(s.Title(), "busy") && (hop == "" || s.Title() != left)
+		})
+	}
+	n.near.kill(list.cmd.Process.Pid)
+	list.awaitRestored()
+	list.awaitThat("one warden has parked the cursor", func(s *screen.Screen) bool { return strings.Count(string(list.raw), "\x1b[999;1H") == 1 })
 }
 
 func TestALinkThatFallsSilentIsGivenUpAtBothEnds(t *testing.T) {

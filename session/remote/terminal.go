@@ -44,9 +44,13 @@ type standIn struct {
 	input  chan Input
 	leave  context.CancelCauseFunc
 
+	warden *warden
+	shown  bool
+	unsent []byte // output that the mirror has, and the terminal was too slow to take
+
 	mu     sync.Mutex
 	mirror *screen.Screen
-	shown  bool
+	serial uint64 // of the mirror's modes, as the warden was last told
 }
 
 // StandIn serves a client's attach request as a host would, from a stream that an attach request opened.
@@ -68,6 +72,11 @@ func StandIn(home store.Home, client *wire.Conn, s *Stream, end func(Answer) err
 	if err != nil {
 		return wire.Left{}, err
 	}
+	var w *warden
+	if !a.Panel {
+		w, _ = startWarden(file, a.Modes) // no reason to keep the user from a session
+		defer w.dismiss()
+	}
 	typed := a.Typed
 	a.Bindings, a.Typed, a.Modes = map[string][]string{wire.Detach: {leaveKey}}, nil, nil
 	if err := Send(s, a); err != nil {
@@ -76,7 +85,7 @@ func StandIn(home store.Home, client *wire.Conn, s *Stream, end func(Answer) err
 
 	ctx, leave := context.WithCancelCause(context.Background())
 	defer leave(nil)
-	t := &standIn{home: home, file: file, stream: s, input: make(chan Input, maxPending), leave: leave}
+	t := &standIn{home: home, file: file, stream: s, input: make(chan Input, maxPending), leave: leave, warden: w}
 	t.mirror = screen.New(cmp.Or(a.Cols, store.DefaultCols), cmp.Or(a.Rows, store.DefaultRows), 0)
 	go t.sendInput(ctx)
 	go t.takeNotes(client)
@@ -173,14 +182,26 @@ func (t *standIn) show(value json.RawMessage) error {
 	if err := json.Unmarshal(value, &out); err != nil {
 		return fmt.Errorf("cannot read the session's output: %w", err)
 	}
+	t.reflect(out)
 	n, err := t.file.Write(out)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.shown = t.shown || n > 0
-	_, _ = t.mirror.Write(out[:n])
-	t.mirror.TakeAnswers()
+	t.shown, t.unsent = true, out[n:]
 	return err
 }
+
+// reflect comes before the terminal gets out, so that no mode is ever on that the warden does not know of.
+func (t *standIn) reflect(out []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, _ = t.mirror.Write(out)
+	t.mirror.TakeAnswers()
+	if serial := t.mirror.ModeSerial(); serial != t.serial {
+		t.serial = serial
+		t.warden.tell(t.undo())
+	}
+}
+
+// undo clears the title too, for a terminal that has no stack of them to go back along.
+func (t *standIn) undo() []byte { return append([]byte("\x18\x1b]2;\a"), t.mirror.Undo()...) }
 
 // restore puts the terminal back as it was, and returns what it was too slow to take.
 func (t *standIn) restore() (unsent []byte) {
@@ -189,8 +210,7 @@ func (t *standIn) restore() (unsent []byte) {
 	if !t.shown {
 		return nil
 	}
-	// The title is cleared for a terminal that has no stack of them to go back along.
-	undo := slices.Concat([]byte("\x18\x1b]2;\a"), t.mirror.Undo(), t.mirror.Park())
-	n, _ := t.file.Write(undo)
-	return undo[n:]
+	last := slices.Concat(t.unsent, t.undo(), t.mirror.Park())
+	n, _ := t.file.Write(last)
+	return last[n:]
 }

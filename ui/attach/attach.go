@@ -184,7 +184,7 @@ func (s *stay) visit(ctx context.Context, c *session.Conn, request wire.Attach) 
 	case errors.Is(err, session.ErrNoHost):
 		return wire.Left{Probing: request.Probing}, nil
 	case err != nil && undo != nil:
-		s.write(append(undo, "\x1b[999;1H\r\n"...))
+		s.write(append(undo, wire.Bottom...))
 		return wire.Left{}, errors.New("the session's host went down\nhint: start it again with: roost resume")
 	case err != nil:
 		if response.Left != nil { // the link to its machine has dropped

@@ -21,6 +21,13 @@ func linkCommand() *cobra.Command {
 	}
 }
 
+func wardenCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: remote.WardenVerb, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return remote.Ward() },
+	}
+}
+
 // listHosts gives a command that lists sessions the flag that adds machines.
 func listHosts(cmd *cobra.Command) {
 	cmd.Flags().StringArray("host", nil, "also list the sessions on this SSH `destination`")

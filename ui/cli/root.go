@@ -113,7 +113,7 @@ func Command() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(hookCommand(), linkCommand(), demoAgentCommand())
+	root.AddCommand(hookCommand(), linkCommand(), wardenCommand(), demoAgentCommand())
 	listHosts(root)
 	return root
 }
