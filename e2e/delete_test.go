@@ -189,3 +189,21 @@ func TestTimerNeverDiscardsUnmergedWork(t *testing.T) {
 	}
 	w.wantSh(w.dir, "git for-each-ref refs/roost | grep -c .; ls .roost/worktrees | grep -c .", "4\n4")
 }
+
+func TestASlowDeletionHoldsUpNoOtherWorktree(t *testing.T) {
+	w := repoWorld(t, "")
+	row := w.work("slow", "echo new > new")
+	before := w.sh(row.Dir, gitState)
+	w.shimGit(fmt.Sprintf(`case "$*" in *--modified) touch %q; until [ -e %q ]; do sleep 0.02; done; esac`, w.path("thinning.log"), w.path("go.log")))
+	rm := w.command("rm", "slow")
+	check(t, rm.Start())
+	t.Cleanup(func() { _ = os.WriteFile(w.path("go.log"), nil, 0o600); _ = rm.Wait() })
+	if !eventually(func() bool { return present(w.path("thinning.log")) }) {
+		t.Fatal("the deletion never came to freeing space")
+	}
+	w.work("next", "touch other")
+	w.roost("merge", "next")
+	w.write("go.log", "")
+	w.roost("restore", "slow")
+	w.wantSh(row.Dir, gitState, before)
+}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/gofrs/flock"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -110,16 +108,6 @@ func (c Checkout) abandon(ctx context.Context) {
 // repository returns a git that needs no working tree.
 func (c Checkout) repository(ctx context.Context) git {
 	return c.git(ctx).in(c.Common).with("GIT_DIR=" + c.Common)
-}
-
-// lock waits for the right to change the repository's worktrees, which git cannot do for two at once.
-func (c Checkout) lock(ctx context.Context) (unlock func(), err error) {
-	if err := os.Mkdir(filepath.Join(c.Common, "roost"), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("cannot write to the repository: %w", err)
-	}
-	lock := flock.New(filepath.Join(c.Common, "roost", "lock"))
-	_, err = lock.TryLockContext(ctx, 5*time.Millisecond)
-	return func() { lock.Close() }, err
 }
 
 // slug makes a name fit for a branch and a directory.

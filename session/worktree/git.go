@@ -40,12 +40,9 @@ func (g git) in(dir string) git { g.dir = dir; return g }
 func (g git) with(env ...string) git { g.env = slices.Concat(g.env, env); return g }
 
 // given returns a git whose input is the items, each ended by NUL.
-func (g git) given(items []string) git {
-	if len(items) > 0 {
-		g.stdin = strings.Join(items, "\x00") + "\x00"
-	}
-	return g
-}
+func (g git) given(items []string) git { g.stdin = joinNul(items); return g }
+
+func joinNul(items []string) string { return strings.Join(append(slices.Clip(items), ""), "\x00") }
 
 // anonymous is for commits that never join the user's history, and so need no identity of theirs.
 func (g git) anonymous() git {

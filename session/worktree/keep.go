@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,6 +62,15 @@ func (c Checkout) PutAway(ctx context.Context, inUse func() error) error {
 	if !exists(c.Common) {
 		return nil
 	}
+	if err := c.detach(ctx, inUse); err != nil {
+		return err
+	}
+	c.thin(ctx)
+	return nil
+}
+
+// detach is the part of PutAway that other worktrees must wait for.
+func (c Checkout) detach(ctx context.Context, inUse func() error) error {
 	unlock, err := c.lock(ctx)
 	if err != nil {
 		return err
@@ -80,11 +88,9 @@ func (c Checkout) PutAway(ctx context.Context, inUse func() error) error {
 	if err := move(c.adminDir(), c.kept(keptAdmin)); err != nil {
 		return err
 	}
-	g := c.repository(ctx)
-	if r.Tip != "" && c.merged(g, r.Tip) {
+	if g := c.repository(ctx); r.Tip != "" && c.merged(g, r.Tip) {
 		c.dropBranch(g, r.Tip)
 	}
-	c.thin(g, r)
 	return nil
 }
 
@@ -207,65 +213,12 @@ func (c Checkout) pin(g git) error {
 	return g.run("update-ref", c.keptRef(), commit)
 }
 
-// thin frees the space of the caches and of the files that git can check out again. Failing costs only that space.
-func (c Checkout) thin(g git, r receipt) {
-	files, err := os.OpenRoot(c.kept(keptFiles))
-	if err != nil {
-		return
-	}
-	defer files.Close()
-	for _, dir := range r.Caches {
-		_ = files.RemoveAll(dir)
-	}
-	g = g.in(files.Name()).with("GIT_DIR="+c.kept(keptAdmin), "GIT_COMMON_DIR="+c.Common, "GIT_WORK_TREE="+files.Name())
-	// A filter may keep part of a file from git, as one that strips a notebook's output does.
-	tracked, err1 := g.list("-c", "core.fsmonitor=false", "ls-files", "-z", "-v", "--", ":(attr:!filter)", ":(attr:filter=lfs)")
-	changed, err2 := g.list("-c", "core.fsmonitor=false", "ls-files", "-z", "--modified")
-	var plain []string
-	for _, entry := range tracked {
-		// Any other letter marks a conflict, or a file that git was told not to look at.
-		if path, ok := strings.CutPrefix(entry, "H "); ok {
-			plain = append(plain, path)
-		}
-	}
-	plain = slices.DeleteFunc(without(plain, changed), func(path string) bool {
-		info, err := files.Lstat(path)
-		return err != nil || !info.Mode().IsRegular()
-	})
-	if err1 != nil || err2 != nil || exists(c.kept(keptThinned)) ||
-		renameio.WriteFile(c.kept(keptThinned), []byte(g.given(plain).stdin), 0o600, renameio.WithTempDir(c.keptDir())) != nil {
-		return
-	}
-	for _, path := range plain {
-		_ = files.Remove(path)
-	}
-}
-
-// fillIn checks out the files that thin left out.
-func (c Checkout) fillIn(g git) error {
-	list, err := os.ReadFile(c.kept(keptThinned))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	// An earlier try may have been killed as it opened a file, and what it finished may have been edited since.
-	missing := slices.DeleteFunc(splitNul(string(list)), func(path string) bool {
-		info, err := os.Lstat(filepath.Join(c.Root, path))
-		return err == nil && info.Size() > 0
-	})
-	if err := g.given(missing).run("-c", "checkout.workers=0", "checkout-index", "--force", "--index", "-z", "--stdin"); err != nil {
-		return err
-	}
-	return os.Remove(c.kept(keptThinned))
-}
-
 // BringBack undoes PutAway, and returns the cache directories that did not come back.
 func (c Checkout) BringBack(ctx context.Context) (caches []string, err error) {
 	if !exists(c.keptDir()) {
 		return nil, nil
 	}
-	unlock, err := c.lock(ctx)
+	unlock, err := c.lockBoth(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -367,7 +320,7 @@ func (c Checkout) Discard(ctx context.Context) error {
 	if !exists(c.keptDir()) || exists(c.Root) && !exists(c.kept(keptFiles)) {
 		return nil
 	}
-	unlock, err := c.lock(ctx)
+	unlock, err := c.lockBoth(ctx)
 	if err != nil {
 		return err
 	}
