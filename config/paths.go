@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,7 +13,17 @@ import (
 func StateDir() (string, error) { return roostDir("XDG_STATE_HOME", ".local/state") }
 
 // UserDir returns the absolute path of the directory for the user's settings.
-func UserDir() (string, error) { return roostDir("XDG_CONFIG_HOME", ".config") }
+func UserDir() (string, error) {
+	if dir := namedUserDir(); dir != "" {
+		return filepath.Abs(dir)
+	}
+	return roostDir("XDG_CONFIG_HOME", ".config")
+}
+
+// namedUserDir returns the directory that the user has named, if any. No other is then looked in.
+func namedUserDir() string {
+	return cmp.Or(os.Getenv("ROOST_HOME"), os.Getenv("ROOST_CONFIG_DIR"), os.Getenv("PI_ROOST_CONFIG_DIR"))
+}
 
 func roostDir(xdgVar, underHome string) (string, error) {
 	if dir := os.Getenv("ROOST_HOME"); dir != "" {
@@ -37,7 +48,7 @@ func userFiles() ([]string, error) {
 		return nil, err
 	}
 	files := present(dir, "roost.toml", "roost.json")
-	if home, err := os.UserHomeDir(); err == nil && len(files) == 0 && os.Getenv("ROOST_HOME") == "" {
+	if home, err := os.UserHomeDir(); err == nil && len(files) == 0 && namedUserDir() == "" {
 		files = present(home, ".pi/agent/roost.json")
 	}
 	return files, nil

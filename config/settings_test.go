@@ -27,8 +27,9 @@ func world(t testing.TB, files ...string) string {
 	t.Chdir(home)
 	t.Setenv("HOME", home)
 	t.Setenv("ROOST_HOME", filepath.Join(home, "user"))
-	t.Setenv("XDG_CONFIG_HOME", "")
-	t.Setenv("XDG_STATE_HOME", "")
+	for _, name := range []string{"XDG_CONFIG_HOME", "XDG_STATE_HOME", "ROOST_CONFIG_DIR", "PI_ROOST_CONFIG_DIR"} {
+		t.Setenv(name, "")
+	}
 	write(t, "repo/.git", "")
 	for pair := range slices.Chunk(files, 2) {
 		write(t, pair[0], pair[1])
@@ -341,6 +342,27 @@ func BenchmarkLoad(b *testing.B) {
 	for b.Loop() {
 		if _, err := load(b).Profile("claude"); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestANamedDirectoryHidesTheOthers(t *testing.T) {
+	world(t, "user/roost.json", `{"historyLines": 1}`, "named/roost.json", `{"historyLines": 2}`, "alias/roost.json", `{"historyLines": 3}`,
+		".config/roost/roost.json", `{"historyLines": 4}`, ".pi/agent/roost.json", `{"historyLines": 5}`)
+	t.Setenv("ROOST_CONFIG_DIR", "named")
+	for _, step := range []struct {
+		variable, dir string
+		want          int
+	}{
+		{"PI_ROOST_CONFIG_DIR", "alias", 1},
+		{"ROOST_HOME", "", 2},
+		{"ROOST_CONFIG_DIR", "absent", Defaults().HistoryLines},
+		{"ROOST_CONFIG_DIR", "", 3},
+		{"PI_ROOST_CONFIG_DIR", "", 4},
+	} {
+		t.Setenv(step.variable, step.dir)
+		if got := load(t).HistoryLines; got != step.want {
+			t.Errorf("with %s=%s the setting is %d, want %d", step.variable, step.dir, got, step.want)
 		}
 	}
 }
