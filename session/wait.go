@@ -18,20 +18,22 @@ type Wait struct {
 	For     []signals.State
 }
 
+// Reached reports whether the row is as waited for.
+func (a Wait) Reached(row store.Row) bool {
+	return !row.Sending() && (slices.Contains(a.For, row.State) || len(a.For) == 0 && row.State != signals.Working)
+}
+
 func (a Wait) run(ctx context.Context, home store.Home) (row store.Row, err error) {
 	s, err := Resolve(home, a.Session)
 	if err != nil {
 		return row, err
-	}
-	reached := func() bool {
-		return !row.Sending() && (slices.Contains(a.For, row.State) || len(a.For) == 0 && row.State != signals.Working)
 	}
 	for ; ; time.Sleep(2 * time.Millisecond) { // a host is starting or leaving
 		err := stream(ctx, s, wire.Request{Op: wire.OpWatch}, func(r wire.Response) bool {
 			if r.Row != nil {
 				row = *r.Row
 			}
-			return r.Row == nil || !reached()
+			return r.Row == nil || !a.Reached(row)
 		})
 		if err == nil || ctx.Err() != nil {
 			return row, ctx.Err()
@@ -40,10 +42,10 @@ func (a Wait) run(ctx context.Context, home store.Home) (row store.Row, err erro
 		if !ok {
 			return row, unknown(a.Session)
 		}
-		if row = withoutHost(s, stored); !row.Alive && reached() {
+		if row = withoutHost(s, stored); !row.Alive && a.Reached(row) {
 			return row, nil
 		} else if !row.Alive {
-			return row, fmt.Errorf("%q has ended as %s", a.Session, row.State)
+			return row, fmt.Errorf("%q has ended as %s", row.Name, row.State)
 		}
 	}
 }
