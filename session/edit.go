@@ -36,7 +36,7 @@ func (a Label) run(ctx context.Context, home store.Home) (Done, error) {
 		} else if free != name {
 			return Done{}, fmt.Errorf("another session is named %q\nhint: choose another name", name)
 		}
-		a.Name = &name
+		a.Session, a.Name = row.ID, &name
 	}
 	_, err := edit(ctx, home, a.Session, store.Edit{Name: a.Name, Pinned: a.Pinned, Unread: a.Unread})
 	return Done{}, err

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"roost/session/store"
@@ -59,9 +58,9 @@ func (a Members) run(ctx context.Context, home store.Home) ([]store.Row, error) 
 	if err == nil && (row.ID == a.Session || row.Name == a.Session && row.Group != a.Session) {
 		return []store.Row{row}, nil
 	}
-	rows, _ := List{}.run(ctx, home)
+	rows, _ := storedRows(home)
 	if rows = slices.DeleteFunc(rows, func(r store.Row) bool { return r.Group == "" || r.Group != a.Session }); len(rows) > 0 {
-		return rows, nil
+		return currentRows(ctx, home, rows), nil
 	}
 	return []store.Row{row}, err
 }
@@ -93,34 +92,52 @@ func withoutHost(s store.Session, stored store.Row) store.Row {
 	if !stored.Alive {
 		return stored
 	}
-	// The lock is looked at first: a host stores its last row and then lets go.
-	locked := s.Locked()
-	if row, err := s.Row(); err == nil {
-		stored = row
-	}
-	if stored.Alive && !locked {
+	row, err := s.RowOrLost()
+	if err != nil {
 		return stored.Lost()
 	}
-	return stored
+	return row
 }
 
 // storedRows reads the rows on disk, oldest first.
 func storedRows(home store.Home) ([]store.Row, error) {
+	rows, err := readEach(home, storedRow)
+	slices.SortFunc(rows, byAge)
+	return rows, err
+}
+
+// storedTitles is storedRows for whoever needs only names. Agents rename their own sessions and files
+// get damaged, so the rows themselves are read, and not an index that could disagree with them.
+func storedTitles(home store.Home) ([]store.Title, error) {
+	return readEach(home, func(s store.Session) (store.Title, bool) {
+		if title, ok := s.Title(); ok {
+			return title, true
+		}
+		row, ok := storedRow(s)
+		return row.Title(), ok
+	})
+}
+
+// readEach returns what read finds of each session, in the order of their ids.
+func readEach[T any](home store.Home, read func(store.Session) (T, bool)) ([]T, error) {
 	ids, err := home.IDs()
-	rows := make([]store.Row, len(ids))
-	var next atomic.Int64
+	values, found := make([]T, len(ids)), make([]bool, len(ids))
 	var readers sync.WaitGroup
-	for range min(4, len(ids)/64+1) {
+	for first, step := 0, min(4, len(ids)/64+1); first < step; first++ {
 		readers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(ids)); i = next.Add(1) - 1 {
-				rows[i], _ = storedRow(home.Session(ids[i]))
+			for i := first; i < len(ids); i += step {
+				values[i], found[i] = read(home.Session(ids[i]))
 			}
 		})
 	}
 	readers.Wait()
-	rows = slices.DeleteFunc(rows, func(r store.Row) bool { return r.ID == "" })
-	slices.SortFunc(rows, byAge)
-	return rows, err
+	kept := values[:0]
+	for i := range values {
+		if found[i] {
+			kept = append(kept, values[i])
+		}
+	}
+	return kept, err
 }
 
 // storedRow returns a session's row on disk. One that is being made or deleted has none.
@@ -150,20 +167,20 @@ func Resolve(home store.Home, name string) (store.Session, error) {
 	if id, ok := store.IDOf(name); ok && id == name && home.Session(id).HasRow() {
 		return home.Session(id), nil
 	}
-	rows, err := storedRows(home)
+	titles, err := storedTitles(home)
 	if err != nil {
 		return store.Session{}, err
 	}
-	for _, matches := range []func(store.Row) bool{
-		func(r store.Row) bool { return r.Name == name && r.Group == "" || r.Group+"/"+r.Name == name },
-		func(r store.Row) bool { return r.Name == name },
-		func(r store.Row) bool { return name != "" && strings.HasPrefix(r.ID, name) },
-		func(r store.Row) bool { return strings.EqualFold(r.Name, name) },
+	for _, matches := range []func(store.Title) bool{
+		func(t store.Title) bool { return t.Name == name && t.Group == "" || t.Group+"/"+t.Name == name },
+		func(t store.Title) bool { return t.Name == name },
+		func(t store.Title) bool { return name != "" && strings.HasPrefix(t.ID, name) },
+		func(t store.Title) bool { return strings.EqualFold(t.Name, name) },
 	} {
 		var ids []string
-		for _, row := range rows {
-			if matches(row) {
-				ids = append(ids, row.ID)
+		for _, title := range titles {
+			if matches(title) {
+				ids = append(ids, title.ID)
 			}
 		}
 		if len(ids) == 1 {

@@ -198,10 +198,12 @@ func cleanName(name string) (string, error) {
 
 // freeName numbers a name that another session of the group has. The caller holds the names' lock.
 func freeName(home store.Home, name, group, self string) (string, error) {
-	rows, err := storedRows(home)
+	titles, err := storedTitles(home)
 	taken := map[string]bool{}
-	for _, row := range rows {
-		taken[row.Name] = taken[row.Name] || row.Group == group && row.ID != self
+	for _, title := range titles {
+		if title.Group == group && title.ID != self {
+			taken[title.Name] = true
+		}
 	}
 	free := name
 	for n := 2; taken[free]; n++ {

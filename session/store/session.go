@@ -84,18 +84,38 @@ func (s Session) Lock() (*flock.Flock, error) {
 // One whose directory was removed has lost its lock and its socket, and still owns the session.
 func (s Session) OtherHost() (pid int, lives bool) {
 	row, _ := s.Row()
-	return row.HostPID, row.Alive && row.HostPID != os.Getpid() && proc.IsHost(row.HostPID, s.ID)
+	return row.HostPID, row.otherHostLives()
+}
+
+func (r Row) otherHostLives() bool {
+	return r.Alive && r.HostPID != os.Getpid() && proc.IsHost(r.HostPID, r.ID)
 }
 
 // Locked reports whether someone holds the session's lock.
 func (s Session) Locked() bool {
-	lock := flock.New(s.Path("lock"), flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	if free, err := lock.TryRLock(); err == nil && !free {
+	if s.lockHeld() {
 		return true
 	}
 	_, lives := s.OtherHost()
 	return lives
+}
+
+func (s Session) lockHeld() bool {
+	lock := flock.New(s.Path("lock"), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+// RowOrLost returns the stored row, as Lost if it names a host that has gone.
+func (s Session) RowOrLost() (Row, error) {
+	// The lock is looked at first: a host stores its last row and then lets go.
+	held := s.lockHeld()
+	row, err := s.Row()
+	if row.Alive && !held && !row.otherHostLives() {
+		row = row.Lost()
+	}
+	return row, err
 }
 
 // Delete removes the session's files. The caller holds its lock.
