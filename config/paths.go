@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -52,6 +53,30 @@ func userFiles() ([]string, error) {
 		files = present(home, ".pi/agent/roost.json")
 	}
 	return files, nil
+}
+
+// WorktreesDir holds a repository's worktrees, under its main checkout.
+const WorktreesDir = ".roost/worktrees"
+
+// Origin returns the directory of the main checkout that dir, if it is in one of roost's worktrees, stands for.
+func Origin(dir string) string {
+	main, rest, ok := strings.Cut(dir, "/"+WorktreesDir+"/")
+	if !ok {
+		return dir
+	}
+	_, inside, _ := strings.Cut(rest, "/")
+	return filepath.Join(main, inside)
+}
+
+// projectDir returns the directory whose project files apply in dir. A worktree has those of its
+// main checkout: trust is by path, and an agent must not choose its own settings.
+func projectDir(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	dir = Origin(dir) // first too, since a link inside a worktree may lead anywhere
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = Origin(resolved)
+	}
+	return dir, err
 }
 
 // projectFile returns the project's file in dir, else at its repository's root, else "".

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"roost/profile"
@@ -78,12 +77,9 @@ func (s *Settings) FileOf(key string) string { return s.files[key] }
 // Load returns the settings for sessions in dir. A bad entry is left out and listed in Problems.
 // An error means that a file could not be understood, so nothing may launch: it may hold an envDenyList.
 func Load(dir string) (*Settings, error) {
-	dir, err := filepath.Abs(dir)
+	dir, err := projectDir(dir)
 	if err != nil {
 		return nil, err
-	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
 	}
 	s := Defaults()
 	s.loadSaved()

@@ -128,10 +128,7 @@ func (r *reader) readTeam(key string, e entry) {
 // LoadMCP returns the project's .mcp.json and its servers, or nil if it has none.
 // They run commands, so the file needs trust of its own.
 func LoadMCP(dir string) (*Project, map[string]json.RawMessage, error) {
-	dir, err := filepath.Abs(dir)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
+	dir, err := projectDir(dir)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -24,3 +24,15 @@ func TestTrustAsksAtATerminal(t *testing.T) {
 	}
 	w.roost("run", "--profile", "theirs")
 }
+
+func TestTrustGivenInAWorktreeIsItsProjects(t *testing.T) {
+	w := repoWorld(t, "")
+	w.write(".roost/roost.json", `{"agentProfiles": {"theirs": {"command": ["true"]}}}`)
+	w.sh(w.dir, "git add -A; git commit -qm settings")
+	w.dir = w.work("inside", `echo '{"agentProfiles": {"own": {"command": ["true"]}}}' > .roost/roost.json`).Dir
+	w.roost("trust", "--yes")
+	if profiles := w.roost("profiles"); !matches(`^theirs `, profiles) || matches(`^own `, profiles) {
+		t.Errorf("the profiles are:\n%s", profiles)
+	}
+	w.roost("run", "--profile", "theirs")
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"roost/config"
 	"roost/session/store"
 	"roost/session/worktree"
 	"roost/signals"
@@ -77,7 +78,7 @@ func (a Fanout) launches(home store.Home) ([]Launch, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := settingsFor(dir)
+	settings, err := config.Load(dir)
 	if err != nil {
 		return nil, err
 	}

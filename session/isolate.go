@@ -12,10 +12,6 @@ import (
 	"roost/session/worktree"
 )
 
-// settingsFor returns the settings for sessions in dir. A worktree has those of its
-// main checkout: trust is by path, and an agent must not choose its own.
-func settingsFor(dir string) (*config.Settings, error) { return config.Load(worktree.Origin(dir)) }
-
 // WantsWorktree reports whether the launch gets a worktree, and whether anyone asked outright.
 func (a Launch) WantsWorktree(settings *config.Settings) (wanted, asked bool) {
 	for _, choice := range []*bool{a.Worktree, settings.Presets[a.Preset].Worktree} {

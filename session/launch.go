@@ -18,7 +18,6 @@ import (
 	"roost/session/host"
 	"roost/session/store"
 	"roost/session/wiring"
-	"roost/session/worktree"
 	"roost/signals"
 )
 
@@ -48,7 +47,7 @@ func (a Launch) run(ctx context.Context, home store.Home) (result Launched, err 
 	if err != nil {
 		return Launched{}, err
 	}
-	settings, err := settingsFor(dir)
+	settings, err := config.Load(dir)
 	if err != nil {
 		return Launched{}, err
 	}
@@ -228,7 +227,7 @@ func directory(dir string) (string, error) {
 }
 
 func newSpec(home store.Home, settings *config.Settings, record store.Record) (host.Spec, []string) {
-	plan, notices := wiring.PlanFor(record, settings, worktree.Origin(record.Dir))
+	plan, notices := wiring.PlanFor(record, settings, record.Dir)
 	return host.Spec{
 		Home: home, Wiring: plan, Record: record, Env: os.Environ(), EnvRules: settings.Env,
 		HistoryLines: settings.HistoryLines, AutoResume: settings.AutoResume != "off", OnNotify: settings.OnNotify,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"roost/config"
 	"roost/profile"
 	"roost/session/host"
 	"roost/session/proc"
@@ -55,7 +56,7 @@ func resumeSpec(ctx context.Context, l *store.Ledger) (*host.Spec, []string, err
 	if err := host.CheckDir(record); err != nil {
 		return nil, nil, err
 	}
-	settings, err := settingsFor(record.Dir)
+	settings, err := config.Load(record.Dir)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -10,7 +10,6 @@ import (
 	"roost/config"
 	"roost/session/board"
 	"roost/session/store"
-	"roost/session/worktree"
 )
 
 // Up starts those members of a team in the settings that do not run. One that has ended
@@ -27,11 +26,11 @@ func (a Up) teams() (_ []config.Team, dir string, notices []string, err error) {
 	if dir, err = directory(a.Dir); err != nil {
 		return nil, "", nil, err
 	}
-	settings, err := settingsFor(dir)
+	settings, err := config.Load(dir)
 	if err != nil {
 		return nil, "", nil, err
 	}
-	teams, err := settings.TeamsFor(a.Team, worktree.Origin(dir))
+	teams, err := settings.TeamsFor(a.Team, config.Origin(dir))
 	return teams, dir, settings.Notices(), err
 }
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"roost/config"
 	"roost/session/store"
-	"roost/session/worktree"
 	"roost/signals"
 	"roost/ui/look"
 )
@@ -94,7 +94,7 @@ func (l *list) groupOf(row *store.Row) (title string, rank int) {
 	case row.Pinned:
 		return "Pinned", 0
 	case l.memory.GroupBy == "directory":
-		return onHost(row, worktree.Origin(row.Dir)), 1
+		return onHost(row, config.Origin(row.Dir)), 1
 	case l.memory.GroupBy == "group" && row.Group == "":
 		return "No group", 2
 	case l.memory.GroupBy == "group":

@@ -116,20 +116,6 @@ func readRef(common, ref string) string {
 	return before[strings.LastIndexByte(before, '\n')+1:]
 }
 
-// treesDir holds a repository's worktrees, under its main checkout.
-const treesDir = ".roost/worktrees"
-
-// Origin returns the directory of the main checkout that dir, if it is in one of roost's worktrees,
-// stands for. Settings and trust are that directory's.
-func Origin(dir string) string {
-	main, rest, ok := strings.Cut(dir, "/"+treesDir+"/")
-	if !ok {
-		return dir
-	}
-	_, inside, _ := strings.Cut(rest, "/")
-	return filepath.Join(main, inside)
-}
-
 func (c Checkout) ownBranch() string { return "roost/" + c.Tag }
 
 // adminDir is git's own directory for the worktree.

@@ -14,6 +14,8 @@ import (
 	"time"
 	"unicode"
 
+	"roost/config"
+
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -63,7 +65,7 @@ func (c Checkout) DirFor(dir string) string {
 
 // add chooses the worktree's tag and place, and checks it out.
 func (c *Checkout) add(g git, name string) error {
-	main := Origin(c.Source)
+	main := config.Origin(c.Source)
 	if filepath.Base(c.Common) == ".git" && exists(filepath.Join(c.Common, "index")) {
 		main = filepath.Dir(c.Common)
 	}
@@ -72,11 +74,11 @@ func (c *Checkout) add(g git, name string) error {
 		return err
 	}
 	defer unlock()
-	parent := filepath.Join(main, treesDir)
+	parent := filepath.Join(main, config.WorktreesDir)
 	if exists(filepath.Dir(parent)) && !isReal(filepath.Dir(parent)) || exists(parent) && !isReal(parent) {
 		return fmt.Errorf("%w: a symbolic link is on the way to %s\nhint: make it a plain directory", ErrImpossible, parent)
 	}
-	if err := exclude(c.Common, "/"+treesDir+"/"); err != nil {
+	if err := exclude(c.Common, "/"+config.WorktreesDir+"/"); err != nil {
 		return err
 	}
 	for c.Tag == "" || exists(c.Root) || exists(c.adminDir()) || exists(c.keptDir()) || g.resolve(heads+c.ownBranch()) != "" {
@@ -157,7 +159,7 @@ func (c Checkout) included(g git) ([]string, error) {
 	if !exists(rules) {
 		return nil, nil
 	}
-	paths, err := g.list("ls-files", "-z", "--others", "--ignored", "--exclude-from="+rules, "--", ":(exclude)"+treesDir)
+	paths, err := g.list("ls-files", "-z", "--others", "--ignored", "--exclude-from="+rules, "--", ":(exclude)"+config.WorktreesDir)
 	if err != nil {
 		return nil, err
 	}

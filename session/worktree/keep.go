@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"roost/config"
+
 	"github.com/google/renameio/v2"
 )
 
@@ -146,7 +148,7 @@ func (c Checkout) survey(g git) (r receipt, err error) {
 		info, err := os.Lstat(filepath.Join(c.Root, path))
 		return err == nil && (!info.Mode().IsRegular() || info.ModTime().Before(c.CreatedAt))
 	})
-	r.Pending = len(edited) > 0 || ownCommits(g, Origin(c.Root))
+	r.Pending = len(edited) > 0 || ownCommits(g, config.Origin(c.Root))
 	for _, entry := range entries {
 		if path, ignored := strings.CutPrefix(entry, "!! "); !ignored {
 			r.Pending = true

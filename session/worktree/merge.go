@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"roost/config"
 )
 
 // A Merge is what came of merging. With Conflicts or InTheWay, nothing was changed.
@@ -136,7 +138,7 @@ func (m *merger) try(commit string) (tree string, err error) {
 	m.target = ""
 	for path, branch := range checkouts {
 		if path == m.c.Common { // git names a submodule's checkout by its git directory
-			path = Origin(m.c.Root)
+			path = config.Origin(m.c.Root)
 		}
 		if branch == m.Into && exists(path) {
 			m.target = path
@@ -201,7 +203,7 @@ func (m *merger) advance(head, tree string) (err error) {
 			return err
 		}
 	}
-	if err := m.c.shareSubmodules(m.g, cmp.Or(m.target, Origin(m.c.Root))); err != nil {
+	if err := m.c.shareSubmodules(m.g, cmp.Or(m.target, config.Origin(m.c.Root))); err != nil {
 		return err
 	}
 	if m.target == "" {
