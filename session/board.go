@@ -93,29 +93,20 @@ func (a UseBoard) run(ctx context.Context, home store.Home) (BoardUsed, error) {
 		return BoardUsed{Board: *b}, nil
 	}
 	a.Paths = lockPaths(actor.Dir, a.Paths)
-	var unblocked []board.Task
+	var used BoardUsed
 	b, err := files.Update(func(b *board.Board) error {
 		b.Sweep(atWork(home))
-		err := a.apply(b, actor, assignee)
-		unblocked = b.Unblocked()
-		return err
+		if err := a.apply(b, actor, assignee); err != nil {
+			return err
+		}
+		used.Notices = a.announce(ctx, home, b, actor)
+		return nil
 	})
 	if err != nil {
 		return BoardUsed{}, err
 	}
-	used := BoardUsed{Board: *b}
+	used.Board = *b
 	used.Task, _ = b.Task(a.Task)
-	if a.Verb == BoardDone || a.Verb == BoardAssign {
-		files.Renew()
-	}
-	if a.Verb == BoardAssign {
-		used.tell(ctx, home, memberOf(assignee), *used.Task, "is assigned to you by the user")
-	}
-	for _, t := range unblocked {
-		for _, m := range t.Waiting {
-			used.tell(ctx, home, m, t, "is no longer blocked")
-		}
-	}
 	return used, nil
 }
 
@@ -235,26 +226,6 @@ func atWork(home store.Home) func(board.Member) bool {
 			rows[m.ID] = row
 		}
 		return row.Alive && row.Stint <= m.Stint
-	}
-}
-
-// tell passes news of a task to a session, as a turn.
-func (u *BoardUsed) tell(ctx context.Context, home store.Home, to board.Member, t board.Task, news string) {
-	task := t.Title
-	if t.Detail != nil {
-		task += "\n\n" + *t.Detail
-	}
-	from := store.Peer{Kind: "message", From: "board", Relation: "external"}
-	if t.By.WhoID != nil { // its words are an agent's
-		task = board.Envelope(store.Peer{Kind: from.Kind, From: t.By.Who, Relation: board.Sibling}, *t.By.WhoID, task)
-	}
-	text := fmt.Sprintf("Task #%d on the board %s. Claim it before you start, and mark it done at the end "+
-		"(with no board tools: roost board claim %[1]d, roost board done %[1]d).\n\n%[3]s", t.ID, news, task)
-	outcome, err := post(ctx, home.Session(to.ID), store.Reply{Text: text, Peer: &from})
-	if err != nil {
-		u.Notices = append(u.Notices, fmt.Sprintf("%s was not told: %v", to.Name, err))
-	} else if outcome == outcomeStopped || outcome == outcomeNotRunning {
-		u.Notices = append(u.Notices, to.Name+" has ended, and is told when it is resumed")
 	}
 }
 

@@ -99,16 +99,21 @@ func (a Message) run(ctx context.Context, home store.Home) (Messaged, error) {
 	if err != nil {
 		return Messaged{}, err
 	}
-	from := store.Peer{Kind: "message", From: self.Name, Relation: board.Sibling}
 	result := Messaged{ID: peer.ID, Name: peer.Name, Relation: board.Sibling, Dialog: peer.Dialog != ""}
 	err = board.Of(home, self.Group).Pass(self.ID, peer.ID, text, func() (err error) {
-		result.Outcome, err = post(ctx, home.Session(peer.ID), store.Reply{Text: board.Envelope(from, self.ID, text), Peer: &from})
+		result.Outcome, err = post(ctx, home.Session(peer.ID), agentMessage(self, text))
 		return err
 	})
 	if errors.Is(err, board.ErrDuplicate) {
 		result.Outcome, err = outcomeDuplicate, nil
 	}
 	return result, err
+}
+
+// agentMessage returns text as a turn that is marked as a session's.
+func agentMessage(sender store.Row, text string) store.Reply {
+	from := store.Peer{Kind: "message", From: sender.Name, Relation: board.Sibling}
+	return store.Reply{Text: board.Envelope(from, sender.ID, text), Peer: &from}
 }
 
 // postTime bounds the wait for a host, which the rest of the group's messages wait behind.
@@ -123,7 +128,7 @@ func post(ctx context.Context, s store.Session, item store.Reply) (outcome strin
 		return "", err
 	}
 	// A shell would run the text.
-	if row.Profile == "" || row.Profile == "shell" || row.NoMessages {
+	if record, _ := s.Record(); row.Profile == "" || row.Profile == "shell" || record.Profile.Extends == "shell" || row.NoMessages {
 		return "", board.Refuse(board.Unsupported, "%s takes no messages from agents", row.Name)
 	}
 	item.AfterTurn = true

@@ -51,14 +51,16 @@ func (r *Roster) bringUp(ctx context.Context, home store.Home, team config.Team,
 	}
 	defer lock.Close()
 	rows, err := List{}.run(ctx, home)
-	errs := []error{err}
+	if err != nil {
+		return err
+	}
+	var errs []error
 	for _, m := range team.Members {
-		name, _ := cleanName(m.Name) // Launch says what is wrong with it
 		var start Action[Launched] = Launch{
 			Name: m.Name, Group: team.Name, Dir: dir, Preset: m.Preset, Profile: m.Profile, Model: m.Model, Thinking: m.Thinking,
 			Worktree: m.Worktree, Task: m.Task, MCPMode: m.MCPMode,
 		}
-		if i := slices.IndexFunc(rows, func(r store.Row) bool { return r.Group == team.Name && r.Name == name }); i >= 0 && rows[i].Alive {
+		if i := slices.IndexFunc(rows, func(r store.Row) bool { return isMember(r, team, m) }); i >= 0 && rows[i].Alive {
 			continue
 		} else if i >= 0 {
 			start = Resume{rows[i].ID}
@@ -70,12 +72,17 @@ func (r *Roster) bringUp(ctx context.Context, home store.Home, team config.Team,
 			}
 		}
 		if err != nil {
-			errs = append(errs, fmt.Errorf("%s/%s: %w", team.Name, name, err))
+			errs = append(errs, fmt.Errorf("%s/%s: %w", team.Name, m.Name, err))
 		} else {
 			r.Rows = append(r.Rows, launched.Row)
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func isMember(row store.Row, team config.Team, m config.Member) bool {
+	name, _ := cleanName(m.Name) // Launch says what is wrong with it
+	return row.Group == team.Name && row.Name == name
 }
 
 // TeamRows returns the sessions that Up has started, or would find there.
@@ -89,10 +96,7 @@ func (a TeamRows) run(ctx context.Context, home store.Home) (Roster, error) {
 	rows, err := List{}.run(ctx, home)
 	return Roster{slices.DeleteFunc(rows, func(row store.Row) bool {
 		return !slices.ContainsFunc(teams, func(t config.Team) bool {
-			return t.Name == row.Group && slices.ContainsFunc(t.Members, func(m config.Member) bool {
-				name, _ := cleanName(m.Name)
-				return name == row.Name
-			})
+			return slices.ContainsFunc(t.Members, func(m config.Member) bool { return isMember(row, t, m) })
 		})
 	}), notices}, err
 }

@@ -53,14 +53,20 @@ func (f Files) Lock(name string) (*flock.Flock, error) {
 	if err := os.MkdirAll(f.Dir, 0o700); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(f.Dir, name+".lock"))
+	lock := f.lock(name)
 	return lock, lock.Lock()
 }
+
+func (f Files) lock(name string) *flock.Flock { return flock.New(filepath.Join(f.Dir, name+".lock")) }
 
 func (f Files) boardPath() string { return filepath.Join(f.Dir, FileName) }
 
 // Read returns the board as stored, which is empty until its first change.
+// It waits for a change that is under way, since its caller may have been told of that already.
 func (f Files) Read() (*Board, error) {
+	if lock := f.lock("board"); lock.RLock() == nil { // a group with no directory has had no change
+		lock.Close()
+	}
 	b, _, err := f.read()
 	return b, err
 }

@@ -44,7 +44,7 @@ type Author struct {
 	WhoID *string `json:"whoId"`
 }
 
-// An Assignment is the user's wish that a session take a task.
+// An Assignment is a wish that a session take a task.
 type Assignment struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -153,7 +153,7 @@ func (b *Board) Claim(m Member, id int) error {
 		}
 		return Refuse(Blocked, "task #%d is blocked by %s; a message follows when it is free", id, Numbers(blockers))
 	}
-	t.State, t.Owner, t.ClaimedAt = Claimed, &m, new(now())
+	t.State, t.Owner, t.ClaimedAt, t.Waiting = Claimed, &m, new(now()), []Member{}
 	return nil
 }
 
@@ -223,15 +223,14 @@ func (b *Board) Assign(to Member, id int) error {
 	return nil
 }
 
-// Unblocked returns the tasks that are no longer blocked and that members wait for, and ends those waits.
-func (b *Board) Unblocked() (tasks []Task) {
-	for i := range b.Tasks {
-		if t := &b.Tasks[i]; len(t.Waiting) > 0 && len(b.Blockers(*t)) == 0 {
-			tasks = append(tasks, *t)
-			t.Waiting = []Member{}
+// TellUnblocked calls tell for each member that waits for a task that nothing blocks any more.
+// One for whom it reports false waits on.
+func (b *Board) TellUnblocked(tell func(Task, Member) bool) {
+	for i, t := range b.Tasks {
+		if len(t.Waiting) > 0 && len(b.Blockers(t)) == 0 {
+			b.Tasks[i].Waiting = slices.DeleteFunc(t.Waiting, func(m Member) bool { return tell(t, m) })
 		}
 	}
-	return tasks
 }
 
 // Standing says in a few words who has a task, or what it waits for.

@@ -36,6 +36,9 @@ type Peer struct {
 	Relation string `json:"relation"`
 }
 
+// FromBoard is the Relation of the board's own news, which only the user or the recipient can bring about.
+const FromBoard = "external"
+
 // maxPeerItems are counted apart from the user's replies, so that agents cannot crowd those out.
 const maxPeerItems = 20
 
@@ -84,7 +87,7 @@ func (q Queue) Add(r Reply) (Queue, error) {
 			alike++
 		}
 	}
-	if r.Peer != nil && alike >= maxPeerItems {
+	if r.Peer != nil && r.Peer.Relation != FromBoard && alike >= maxPeerItems {
 		return q, ErrPeersFull
 	} else if alike >= MaxReplies {
 		return q, fmt.Errorf("%d replies are queued already, which is the limit\nhint: wait for them, or cancel some with: roost replies", MaxReplies)
@@ -158,4 +161,10 @@ func (q Queue) Count() (queued, unconfirmed int) {
 
 func (q Queue) index(seq int) int {
 	return slices.IndexFunc(q.Replies, func(r Reply) bool { return r.Seq == seq })
+}
+
+// NeedsNudge reports whether an agent that was cut off in a turn has to be told to go on, in those words.
+// A reply that waits takes their place, but over the agent protocol the queue also holds what it was working on.
+func (l *Ledger) NeedsNudge(words string) bool {
+	return l.Row.Queued == 0 || l.Record.Profile.Protocol && !slices.ContainsFunc(l.Queue.Replies, func(r Reply) bool { return r.Text == words })
 }
