@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -32,10 +33,12 @@ type protocolLine struct {
 	Code, Event, Text, Kind, Mode string
 	Seq                           int
 	Result                        struct {
-		Tasks   []board.Task
-		Peers   []struct{ Name, State string }
-		Outcome string
-		Fired   bool
+		Tasks         []board.Task
+		Peers, Jobs   []struct{ Name, State string }
+		ID            string
+		PID, LiveJobs int
+		Outcome       string
+		Fired         bool
 	}
 }
 
@@ -83,12 +86,14 @@ func (c *protocolClient) delivery() (line protocolLine) {
 	return line
 }
 
-const puppetSettings = `{"agentProfiles": {"puppet": {"protocol": true, "task": "type",
+const puppetSettings = `{"agentProfiles": {"puppet": {"protocol": true, "task": "type", "settleMs": 60000,
 	"command": ["sh", "-c", "env >$ROOST_SESSION.tmp; mv $ROOST_SESSION.tmp $ROOST_SESSION.env; sleep 600"]}}}`
 
 // puppet lets the test speak for a session of that profile.
 func (w *world) puppet(id string) *protocolClient {
-	eventually(func() bool { return w.read(id+".env") != "" })
+	if !eventually(func() bool { return w.read(id+".env") != "" }) {
+		w.t.Fatal("the agent never started")
+	}
 	c := dialProtocol(func(name string) string { return agent.Getenv(strings.Split(w.read(id+".env"), "\n"), name) })
 	w.t.Cleanup(func() { c.Close() })
 	return c
@@ -161,6 +166,65 @@ func TestAnAgentsSocketSpeaksOnlyForIt(t *testing.T) {
 	}
 }
 
+func TestAnAgentsSocketTellsOnlyOfItsGroup(t *testing.T) {
+	w := newWorld(t, puppetSettings)
+	a, b := w.puppet(w.roost("run", "-p", "puppet", "-g", "g", "-n", "a")), w.puppet(w.roost("run", "-p", "puppet", "-g", "g", "-n", "b"))
+	stranger := w.roost("run", "-p", "puppet", "-n", "stranger")
+	a.report(idle)
+	w.roost("stop", "b")
+	a = w.puppet(a.id) // these need no report
+	if jobs := a.call("list", `{"all": true}`).Result.Jobs; fmt.Sprint(jobs) != "[{a done} {b stopped}]" {
+		t.Errorf("it lists %v", jobs)
+	}
+	for query, want := range map[string]string{"b": b.id, a.id[:7]: a.id, "stranger": "not_found", stranger: "not_found", "": "bad_request"} {
+		if got := a.call("resolve", `{"query": %q}`, query); got.Code+got.Result.ID != want {
+			t.Errorf("%q resolves to %+v", query, got)
+		}
+	}
+	if status := a.call("status", `{}`).Result; status.LiveJobs != 1 || status.PID != w.row("a").HostPID || a.call("ping", `{}`).Result.PID != status.PID {
+		t.Errorf("its status is %+v", status)
+	}
+}
+
+func TestProtocolFiguresAddUp(t *testing.T) {
+	w := newWorld(t, puppetSettings)
+	c := w.puppet(w.roost("run", "-p", "puppet"))
+	c.report(idle + `, "model": "small", "usage": {"input": 10, "cost": 1}, "prLinks": ["https://x.test/1", "javascript:x", 5]`)
+	c.report(idle + `, "model": "large", "usage": {"input": 40, "cost": 3}, "prLinks": ["https://x.test/2", "https://x.test/1"]`)
+	c.report(idle)
+	row := w.row(c.id)
+	if got := fmt.Sprint(row.ByModel, row.PRLinks); got != "[{small {{10 0} $1.00}} {large {{30 0} $2.00}}] [https://x.test/1 https://x.test/2]" {
+		t.Errorf("the row has %s", got)
+	}
+}
+
+func TestACommandForAnEndedAgentActsNowOrNever(t *testing.T) {
+	w := newWorld(t, puppetSettings)
+	id := w.puppet(w.roost("run", "-p", "puppet")).id
+	w.roost("stop", id)
+	if w.roost("send", id, "/stop"); w.row(id).Stint != 1 {
+		t.Errorf("/stop started it: %+v", w.row(id))
+	}
+	resumeFor := func(text string) *exec.Cmd {
+		check(t, os.Remove(w.path(id+".env")))
+		send := w.command("send", id, text)
+		check(t, send.Start())
+		return send
+	}
+	send := resumeFor("/never")
+	w.puppet(id)
+	w.roost("stop", id)
+	if err := send.Wait(); err == nil || w.row(id).Queued != 0 {
+		t.Errorf("with no connection it gave %v, and the row is %+v", err, w.row(id))
+	}
+	send = resumeFor("/compact")
+	c := w.puppet(id)
+	c.report(idle)
+	if d := c.delivery(); d.Text != "/compact" || send.Wait() != nil {
+		t.Errorf("got %+v", d)
+	}
+}
+
 func TestProtocolPeers(t *testing.T) {
 	w := newWorld(t, puppetSettings)
 	a, b := w.puppet(w.roost("run", "-p", "puppet", "-g", "g", "-n", "a")), w.puppet(w.roost("run", "-p", "puppet", "-g", "g", "-n", "b"))
@@ -210,7 +274,7 @@ func TestTheExampleAgentTakesEachReplyOnce(t *testing.T) {
 	}
 	script, err := filepath.Abs("../docs/example_agent.py")
 	check(t, err)
-	w := newWorld(t, fmt.Sprintf(`{"agentProfiles": {"example": {"command": [%q, %q], "protocol": true, "task": "type"}}}`, python, script))
+	w := newWorld(t, fmt.Sprintf(`{"autoResume": "off", "agentProfiles": {"example": {"command": [%q, %q], "protocol": true, "task": "type"}}}`, python, script))
 	id, want := w.roost("run", "--profile", "example", "reply 0"), []string{"reply 0"}
 	for round := range 8 {
 		row := w.awaitRow(id, func(r store.Row) bool { return r.Reason == signals.ReasonReport })

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 
 	"roost/session/host"
 	"roost/session/store"
 	"roost/session/wire"
+	"roost/signals"
 )
 
 // Send replies to a session, and resumes it if it has ended. It returns once the
@@ -52,11 +54,39 @@ func send(ctx context.Context, s store.Session, reply store.Reply, clearBox bool
 		if err != nil || spec == nil {
 			return Sent{Held: response.Held}, err
 		}
-		spec.Reply, spec.Record.Restarts = &reply, 0
+		if spec.Record.Restarts = 0; spec.Record.Profile.Protocol && strings.HasPrefix(reply.Text, "/") {
+			return command(ctx, *spec, reply, notices)
+		}
+		spec.Reply = &reply
 		if _, err := host.Spawn(*spec); !errors.Is(err, host.ErrRunning) {
 			return Sent{store.HeldStarting, notices}, err
 		}
 	}
+}
+
+// connectTime is how long a resumed agent may take to connect, while a command waits for it.
+const connectTime = 15 * time.Second
+
+// command gives a slash command to an ended agent that speaks the agent protocol. It acts now or never:
+// in the queue, it could act at a time that nobody chose.
+func command(ctx context.Context, spec host.Spec, reply store.Reply, notices []string) (Sent, error) {
+	if reply.Text == "/stop" {
+		return Sent{}, nil
+	}
+	if _, err := host.Spawn(spec); err != nil && !errors.Is(err, host.ErrRunning) {
+		return Sent{Notices: notices}, err
+	}
+	s := spec.Home.Session(spec.Record.ID)
+	starting, cancel := context.WithTimeout(ctx, connectTime)
+	defer cancel()
+	_ = stream(starting, s, wire.Request{Op: wire.OpWatch}, func(r wire.Response) bool { // the host refuses it otherwise
+		return r.Row == nil || r.Row.Reason != signals.ReasonReport
+	})
+	response, err := ask(ctx, s, wire.Request{Op: wire.OpSend, Reply: &reply})
+	if errors.Is(err, ErrNoHost) {
+		err = errors.New("the agent ended before it had connected, so the command was not sent\nhint: see why with: roost log")
+	}
+	return Sent{response.Held, notices}, err
 }
 
 func cleanReply(text string) (string, error) {

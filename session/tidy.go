@@ -85,7 +85,7 @@ func resumeInterrupted(ctx context.Context, home store.Home, rows []store.Row, a
 			switch {
 			case !l.Row.Interrupted:
 				return errNotDue
-			case !spec.Record.Resumable():
+			case !spec.Record.Continuable() && !spec.Record.Resumable():
 				return errors.New("its profile has no resume")
 			case !spec.Record.Continuable():
 				return errors.New("the agent had not stored its conversation yet")
@@ -95,7 +95,7 @@ func resumeInterrupted(ctx context.Context, home store.Home, rows []store.Row, a
 				return fmt.Errorf("it was restarted %d times already", host.MaxRestarts)
 			}
 			spec.Record.Restarts++
-			if l.Row.Queued == 0 {
+			if l.NeedsNudge(host.ContinueText) {
 				spec.Reply = &store.Reply{Text: host.ContinueText}
 			}
 			return missingCredentials(*spec)

@@ -26,6 +26,8 @@ type Agent struct {
 	host    host.Line
 	token   string
 	version string
+	model   string // as launched
+	started time.Time
 	ctx     context.Context // ends after the process, once all that it wrote has been read
 	cancel  context.CancelFunc
 	readers sync.WaitGroup
@@ -52,7 +54,8 @@ type Server struct {
 
 // Start listens on the session's own socket, and starts the process with the means to find it.
 func (s Server) Start(c agent.Config, line host.Line) (agent.Agent, error) {
-	a := &Agent{version: s.Version, host: line, meter: line.Meter}
+	record, _ := line.Record() // without it, usage has no model's name
+	a := &Agent{version: s.Version, host: line, meter: line.Meter, model: record.Model, started: time.Now()}
 	socket, err := wire.ShortPath(line.Path("agent.sock"))
 	if err != nil {
 		return nil, err
@@ -196,7 +199,7 @@ func (a *Agent) take(c *connection, r *report) {
 	}
 	c.items, a.deaf = items, !items && !slices.Contains(c.capabilities, "agent-items")
 	a.stir(false)
-	a.report, a.current, a.meter = r, c, r.measured(a.meter)
+	a.report, a.current, a.meter = r, c, r.measured(a.meter, a.model)
 	a.mu.Unlock()
 	a.host.Settle()
 }

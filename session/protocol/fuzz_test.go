@@ -19,10 +19,11 @@ func FuzzLine(f *testing.F) {
 	f.Add(`{"id": 3, "op": "report", "args": {"id": "job", "token": "t", "report": {"state": "blocked", "status": "waiting",` +
 		` "summary": "\u001b]0;x\u0007", "question": "\u202e\n", "choices": [null, "\r"], "usage": [], "context": {"tokens": null}}}}`)
 	f.Add(`{"id": "x", "op": "report", "args": null}`)
+	f.Add(`{"id": 4, "op": "list"}`)
 	f.Add(`[`)
 	f.Fuzz(func(t *testing.T, line string) {
-		a := &Agent{Agent: &tty.Agent{}, token: "t", stillness: time.NewTimer(time.Hour), host: host.Line{
-			Session: store.Session{ID: "job"}, Settle: func() {}, Ack: func(int, bool) error { return nil },
+		a := &Agent{Agent: &tty.Agent{}, ctx: t.Context(), token: "t", stillness: time.NewTimer(time.Hour), host: host.Line{
+			Session: store.Home{Dir: t.TempDir()}.Session("job"), Settle: func() {}, Ack: func(int, bool) error { return nil },
 		}}
 		var got response
 		if data := a.answer(&connection{}, []byte(line)); json.Unmarshal(data, &got) != nil || got.OK == (got.Code != "") || got.OK != (got.Result != nil) {

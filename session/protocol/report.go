@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"slices"
 
 	"roost/session/agent"
@@ -13,7 +14,10 @@ import (
 	"roost/signals"
 )
 
-const maxChoices = 20
+const (
+	maxChoices = 20
+	maxLinks   = 20
+)
 
 // A report is what an agent says of itself. Only its state and status must be well formed.
 type report struct {
@@ -27,6 +31,7 @@ type report struct {
 	Error      text        `json:"error"`
 	Name       text        `json:"name"`
 	Model      text        `json:"model"`
+	PRLinks    lax[[]text] `json:"prLinks"`
 	AgentItems flag        `json:"agentItems"`
 
 	Context lax[*struct{ Tokens, Window float64 }]                             `json:"context"`
@@ -82,15 +87,33 @@ func (r *report) status() (s agent.Status) {
 }
 
 // measured returns the meter after this report. Figures that it leaves out are kept.
-func (r *report) measured(m store.Meter) store.Meter {
+func (r *report) measured(m store.Meter, launched string) store.Meter {
 	m.Tool = inert(r.Tool, 100)
 	if c := r.Context.value; c != nil {
-		m.Context = store.Context{Used: int64(c.Tokens), Size: int64(c.Window)}
+		m.Context = store.Context{Used: count(c.Tokens), Size: count(c.Window)}
 	}
-	if u := r.Usage.value; u != nil { // they are totals
-		m.Usage, m.ByModel = store.Usage{}, nil
-		tokens := store.Tokens{Input: int64(u.Input + u.CacheRead + u.CacheWrite), Output: int64(u.Output)}
-		m.Spend(inert(r.Model, 200), store.Usage{Tokens: tokens, Cost: store.Cost(u.Cost)})
+	if u := r.Usage.value; u != nil {
+		total := store.Usage{Tokens: store.Tokens{Input: count(u.Input + u.CacheRead + u.CacheWrite), Output: count(u.Output)}, Cost: store.Cost(bounded(u.Cost))}
+		if total.Tokens.Input < m.Tokens.Input || total.Tokens.Output < m.Tokens.Output || total.Cost < m.Cost { // it has begun to count again
+			m.Usage, m.ByModel = store.Usage{}, nil
+		}
+		m.Spend(cmp.Or(inert(r.Model, 200), launched), total.Minus(m.Usage))
+		m.Usage = total
+	}
+	for _, link := range r.PRLinks.value {
+		if link := inert(link, 500); isWebAddress(link) && !slices.Contains(m.PRLinks, link) && len(m.PRLinks) < maxLinks {
+			m.PRLinks = append(slices.Clip(m.PRLinks), link)
+		}
 	}
 	return m
+}
+
+// bounded keeps a figure within what sums and JSON can hold.
+func bounded(n float64) float64 { return min(max(n, 0), 1e15) }
+
+func count(n float64) int64 { return int64(bounded(n)) }
+
+func isWebAddress(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Host != ""
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // usersOps are what a user may do. No connection to this socket is ever the user's.
-const usersOps = "dispatch spawn handback reply stop rm respawn pin rename reorder subscribe events shutdown schedules list resolve status"
+const usersOps = "dispatch spawn handback reply stop rm respawn pin rename reorder subscribe events shutdown schedules"
 
 type request struct {
 	ID   *int64          `json:"id"`
@@ -52,29 +52,37 @@ func (a *Agent) answer(c *connection, line []byte) []byte {
 }
 
 func (a *Agent) dispatch(c *connection, r request) (json.RawMessage, error) {
-	switch {
-	case r.Op == "ping":
-		return json.Marshal(nothing{})
-	case r.Op == "hello":
-		return call(r, func(args hello) (welcome, error) { return a.hello(c, args) })
-	case r.Op == "report":
-		return call(r, func(args reportArgs) (nothing, error) { return nothing{}, a.reported(c, args) })
-	case r.Op == "ack":
-		return call(r, a.ack)
-	case slices.Contains(strings.Fields(usersOps), r.Op) || strings.HasPrefix(r.Op, "schedule-"):
-		return nil, board.Refuse(board.Unsupported, "%.40q is not for agents", r.Op)
-	case !slices.Contains([]string{"peers", "send", "watch", "task"}, r.Op):
-		return nil, board.Refuse(board.BadRequest, "there is no op %.40q", r.Op)
-	case !c.reported:
+	if !c.reported && slices.Contains([]string{"peers", "send", "watch", "task"}, r.Op) {
 		return nil, board.Refuse(board.Unauthorized, "send a report first")
-	case r.Op == "peers":
-		return call(r, a.peers)
-	case r.Op == "send":
-		return call(r, a.send)
-	case r.Op == "watch":
-		return call(r, a.watch)
 	}
-	return call(r, a.task)
+	switch r.Op {
+	case "hello":
+		return call(r, func(args hello) (welcome, error) { return a.hello(c, args) })
+	case "report":
+		return call(r, func(args reportArgs) (nothing, error) { return nothing{}, a.reported(c, args) })
+	case "ack":
+		return call(r, a.ack)
+	case "ping":
+		return json.Marshal(a.server())
+	case "status":
+		return call(r, a.status)
+	case "list":
+		return call(r, a.list)
+	case "resolve":
+		return call(r, a.resolve)
+	case "peers":
+		return call(r, a.peers)
+	case "send":
+		return call(r, a.send)
+	case "watch":
+		return call(r, a.watch)
+	case "task":
+		return call(r, a.task)
+	}
+	if slices.Contains(strings.Fields(usersOps), r.Op) || strings.HasPrefix(r.Op, "schedule-") {
+		return nil, board.Refuse(board.Unsupported, "%.40q is not for agents", r.Op)
+	}
+	return nil, board.Refuse(board.BadRequest, "there is no op %.40q", r.Op)
 }
 
 // call decodes an op's arguments, and encodes its result.

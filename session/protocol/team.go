@@ -7,39 +7,12 @@ import (
 
 	"roost/session"
 	"roost/session/board"
-	"roost/session/store"
-	"roost/signals"
 )
 
-// A peer is a row in the protocol's words.
 type peer struct {
-	ID         string  `json:"id"`
-	Name       string  `json:"name"`
-	Relation   string  `json:"relation"`
-	Role       string  `json:"role"`
-	State      string  `json:"state"`
-	Status     string  `json:"status"`
-	WaitingFor *string `json:"waitingFor"`
-	Summary    *string `json:"summary"`
-	Question   *string `json:"question"`
-	Cwd        string  `json:"cwd"`
-}
-
-func peerOf(row store.Row) peer {
-	p := peer{ID: row.ID, Name: row.Name, Relation: board.Sibling, Role: "job", State: string(row.State), Status: "idle", Cwd: row.Dir}
-	p.Summary, p.Question = board.Optional(row.Text), board.Optional(row.Question)
-	switch row.State {
-	case signals.Working, signals.Native:
-		p.State, p.Status = "working", "busy"
-	case signals.Ready:
-		p.State, p.Status, p.WaitingFor = "blocked", "waiting", new("first-prompt")
-	case signals.NeedsInput:
-		p.State, p.Status, p.WaitingFor = "blocked", "waiting", new("question")
-		if row.Reason == signals.ReasonDialog {
-			p.WaitingFor = new("dialog")
-		}
-	}
-	return p
+	summary
+	Relation string `json:"relation"`
+	Role     string `json:"role"`
 }
 
 type peerList struct {
@@ -51,7 +24,7 @@ func (a *Agent) peers(nothing) (peerList, error) {
 	list := peerList{[]peer{}}
 	for _, row := range rows {
 		if !row.NoMessages {
-			list.Peers = append(list.Peers, peerOf(row))
+			list.Peers = append(list.Peers, peer{summaryOf(row), board.Sibling, "job"})
 		}
 	}
 	return list, err

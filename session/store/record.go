@@ -123,6 +123,7 @@ func (r Record) BillingChoice() string { return cmp.Or(r.Billing, r.Profile.Bill
 func (r Record) ResumesByID() bool { return len(r.Command) == 0 && r.Profile.ResumesByID() }
 
 // Continuable reports whether a new start would know of the turn that was cut off.
+// An agent that speaks the agent protocol keeps its own state.
 func (r Record) Continuable() bool {
-	return r.Resumable() && (r.Begun || !r.ResumesByID() && !r.Profile.Driven())
+	return r.Profile.Protocol || r.Resumable() && (r.Begun || !r.ResumesByID() && !r.Profile.Driven())
 }

@@ -18,6 +18,7 @@ type Meter struct {
 	Context       Context      `json:"context,omitzero"`
 	Usage                      // the sum of ByModel
 	ByModel       []ModelUsage `json:"usage,omitempty"`
+	PRLinks       []string     `json:"prLinks,omitempty"` // the pull requests that it has named
 }
 
 // Context is how much of the model's window the conversation fills, in tokens.
@@ -50,6 +51,11 @@ type ModelUsage struct {
 // Plus returns the sum.
 func (u Usage) Plus(v Usage) Usage {
 	return Usage{Tokens{u.Tokens.Input + v.Tokens.Input, u.Tokens.Output + v.Tokens.Output}, u.Cost + v.Cost}
+}
+
+// Minus returns what was spent since v.
+func (u Usage) Minus(v Usage) Usage {
+	return Usage{Tokens{u.Tokens.Input - v.Tokens.Input, u.Tokens.Output - v.Tokens.Output}, u.Cost - v.Cost}
 }
 
 // Spend adds to a model's usage. Copies of the meter are left as they were.
@@ -112,5 +118,6 @@ func Count(n int64) string {
 // A Thread is what a driver must remember of its conversation, besides the id.
 type Thread struct {
 	Permissions string `json:"permissions,omitempty"` // as it began, in the protocol's words: a resume asks for the same
+	Planning    bool   `json:"planning,omitempty"`    // it has since been narrowed to planning, which a resume keeps
 	Visited     bool   `json:"visited,omitempty"`     // a person worked in it, and the agent is yet to be told
 }

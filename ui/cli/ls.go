@@ -88,8 +88,11 @@ func details(row store.Row) (table [][]string) {
 	add("reported", row.ReportedModel)
 	add("thinking", row.Thinking)
 	add("tool", row.Tool)
-	if row.Driven {
+	if row.Driven || len(row.ByModel) > 0 || row.Context.Used > 0 {
 		add("usage", strings.Join(row.Figures(), ", "))
+	}
+	for _, link := range row.PRLinks {
+		add("pull request", link)
 	}
 	add("dir", signals.Inert(row.Dir, 4096))
 	add("branch", row.Branch)
