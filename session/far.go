@@ -69,6 +69,7 @@ func init() {
 			query(Wait{}).lasting(),
 
 			streaming(attachVerb, serveAttach),
+			streaming(boardVerb, serveBoard),
 			streaming(logVerb, serveLog),
 			streaming(previewVerb, servePreview),
 			streaming(watchVerb, serveWatch),

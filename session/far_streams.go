@@ -12,27 +12,52 @@ import (
 )
 
 const (
+	boardVerb   = "board"
 	logVerb     = "log"
 	previewVerb = "preview"
 )
 
-type previewArgs struct {
-	Session string
-	Window  Window
-}
-
-// farPreview shows the frames of a session on another machine, and goes on once a link that dropped is back.
-func farPreview(ctx context.Context, host string, args previewArgs, show func(Frame)) {
+// resubscribe passes on a stream's values, and goes on once a link that dropped is back.
+func resubscribe[A, V any](ctx context.Context, host, verb string, args A, take func(V)) {
 	for backoff := (remote.Backoff{}); ; {
-		err := subscribe(ctx, host, previewVerb, args, func(f Frame) error {
+		err := subscribe(ctx, host, verb, args, func(value V) error {
 			backoff = remote.Backoff{}
-			show(f)
+			take(value)
 			return nil
 		})
 		if !remote.Down(err) || !backoff.Wait(ctx, err) {
 			return
 		}
 	}
+}
+
+// farBoard is WatchBoard for another machine.
+func farBoard(ctx context.Context, host, group string) <-chan struct{} {
+	changed := make(chan struct{}, 1)
+	go func() {
+		defer close(changed)
+		resubscribe(ctx, host, boardVerb, group, func(Done) {
+			select {
+			case changed <- struct{}{}:
+			default:
+			}
+		})
+	}()
+	return changed
+}
+
+// serveBoard begins with a signal, for whatever changed while no one was listening.
+func serveBoard(ctx context.Context, home store.Home, group string, s *remote.Stream) (Done, error) {
+	changes, err := WatchBoard(s.UntilClosed(ctx), home, group)
+	for open := err == nil; open; _, open = <-changes {
+		_ = remote.Emit(s, Done{}) // the context hears of a dead link
+	}
+	return Done{}, err
+}
+
+type previewArgs struct {
+	Session string
+	Window  Window
 }
 
 func servePreview(ctx context.Context, home store.Home, args previewArgs, s *remote.Stream) (Done, error) {

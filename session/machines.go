@@ -132,8 +132,17 @@ func survey[R any](ctx context.Context, home store.Home, hosts []string, a Actio
 // ListAll returns the rows of this machine and all its Hosts, oldest first, and how each of those answered.
 // A machine with no name stands for a mistake in the settings that name them.
 func ListAll(ctx context.Context, home store.Home) ([]store.Row, []Machine, error) {
+	return gather(ctx, home, List{}, byAge)
+}
+
+// DeletedAll is ListAll for the sessions that can be restored, the last deleted first.
+func DeletedAll(ctx context.Context, home store.Home) ([]store.Row, []Machine, error) {
+	return gather(ctx, home, Deleted{}, func(a, b store.Row) int { return b.DeletedAt.Compare(a.DeletedAt) })
+}
+
+func gather(ctx context.Context, home store.Home, a Action[[]store.Row], order func(a, b store.Row) int) ([]store.Row, []Machine, error) {
 	hosts, problems := readHosts(ctx)
-	lists, errs := survey(ctx, home, hosts, List{})
+	lists, errs := survey(ctx, home, hosts, a)
 	rows := lists[0]
 	var machines []Machine
 	for _, problem := range problems {
@@ -143,7 +152,7 @@ func ListAll(ctx context.Context, home store.Home) ([]store.Row, []Machine, erro
 		rows, machines = append(rows, lists[1+i]...), append(machines, machine(host, errs[1+i]))
 	}
 	if len(rows) > len(lists[0]) {
-		slices.SortFunc(rows, byAge)
+		slices.SortStableFunc(rows, order)
 	}
 	return rows, machines, errs[0]
 }

@@ -75,7 +75,7 @@ func Preview(ctx context.Context, home store.Home, id string, w Window) <-chan F
 	go func() {
 		defer close(frames)
 		if host, there := locate(ctx, home, id); host != "" {
-			farPreview(ctx, host, previewArgs{there, w}, show)
+			resubscribe(ctx, host, previewVerb, previewArgs{there, w}, show)
 			return
 		}
 		s := home.Session(id)

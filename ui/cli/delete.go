@@ -54,7 +54,12 @@ func restoreCommand() *cobra.Command {
 }
 
 func listDeleted(ctx context.Context, home store.Home, asJSON bool) error {
-	rows, err := session.Do(ctx, home, session.Deleted{})
+	rows, machines, err := session.DeletedAll(ctx, home)
+	for _, m := range machines {
+		if !m.Up {
+			warn(m.Problem)
+		}
+	}
 	switch {
 	case err != nil:
 		return err
