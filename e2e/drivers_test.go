@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"syscall"
 	"testing"
 
 	"roost/session"
@@ -279,8 +278,7 @@ func TestModelsStartsNoAgentUnlessItIsNamed(t *testing.T) {
 
 func TestAReplyThatADrivenAgentNeverReadIsKept(t *testing.T) {
 	eachPeer(t, func(w *world, id, _ string) {
-		pid := w.row(id).PID
-		check(w.t, syscall.Kill(pid, syscall.SIGSTOP))
+		pid := w.turn(id, "DEAF", signals.Done).PID
 		send := w.command("send", id, "never read")
 		check(w.t, send.Start())
 		w.awaitState(id, signals.Working)

@@ -26,6 +26,7 @@ type peer struct {
 	log   *os.File
 	args  []string
 	model string
+	deaf  bool // it reads no more
 
 	// Its protocol's ways to do each thing.
 	say     func(text string)
@@ -48,6 +49,9 @@ type heard struct {
 }
 
 func (p *peer) next() (m heard) {
+	if p.deaf {
+		time.Sleep(time.Hour)
+	}
 	line, err := p.in.ReadString('\n')
 	if err != nil {
 		os.Exit(0)
@@ -83,6 +87,10 @@ func (p *peer) turn(text string) bool {
 	case "HANG":
 		p.say("hanging\n")
 		time.Sleep(time.Hour)
+	case "SEND": // the lines that follow it
+		fmt.Println(text[len(word)+1:])
+	case "DEAF":
+		p.deaf = true
 	case "DIE":
 		fmt.Fprintln(os.Stderr, "out of memory")
 		os.Exit(3)
@@ -148,7 +156,7 @@ func codexPeer(p *peer) {
 		p.send(`{"id":0,"method":"item/commandExecution/requestApproval","params":{"threadId":"talk-1","itemId":"t","command":%s}}`, command)
 		return p.next().line
 	}
-	for turns := 1; ; {
+	for turns, refusals := 1, 0; ; {
 		switch m := p.next(); m.Method {
 		case "initialize":
 			p.send(`{"id":%s,"result":{}}`, m.ID)
@@ -159,6 +167,11 @@ func codexPeer(p *peer) {
 		case "thread/start", "thread/resume":
 			p.send(`{"id":%s,"result":{"thread":{"id":"talk-1"},"model":"small","approvalPolicy":"careful"}}`, m.ID)
 		case "turn/start":
+			if slices.Contains(p.args, "overloaded") && refusals < 2 {
+				refusals++
+				p.send(`{"id":%s,"error":{"code":-32001,"message":"overloaded"}}`, m.ID)
+				continue
+			}
 			if m.Params.Model != "" {
 				p.model = m.Params.Model
 			}

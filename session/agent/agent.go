@@ -32,19 +32,25 @@ type Config struct {
 
 	// A driver passes these on by its protocol, at every start.
 	MCPServers       []MCPServer
-	OnlyTheseServers bool   // shut out the agent's own; ACP cannot
+	OnlyTheseServers bool   // shut out the agent's own; over ACP, only its profile can
 	Instructions     string // added to its system prompt; over ACP, put before its first task
 
 	Console *console.Console
 	Changed func() // its Status may have changed; never blocks
 }
 
-// An MCPServer is a program that offers an agent tools on its standard streams.
+// An MCPServer offers an agent tools: a program, or an address. Its JSON is that of an entry in .mcp.json.
 type MCPServer struct {
-	Name, Command string
-	Args          []string
-	Env           map[string]string
-	Approved      bool // its tools run without a question, where the protocol can say so
+	Name     string `json:"-"`
+	Approved bool   `json:"-"` // its tools run without a question, where the protocol can say so
+
+	Command string            `json:"command,omitempty"`
+	Args    []string          `json:"args,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
+
+	Type    string            `json:"type,omitempty"` // http or sse
+	URL     string            `json:"url,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
 }
 
 // An Agent is one running process. Its methods may be called from any goroutine.

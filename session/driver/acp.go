@@ -25,6 +25,7 @@ type acpClient struct {
 	// As last told.
 	costSeen   store.Cost
 	tokensSeen store.Tokens
+	itemized   bool // it tells the tokens of each request, so those of a turn would count twice
 }
 
 // legacyModels has gone from the protocol, but is all that Gemini offers.
@@ -32,8 +33,6 @@ type legacyModels struct {
 	CurrentModelID  string
 	AvailableModels []struct{ ModelID, Name, Description string }
 }
-
-const acpAuthRequired = -32000
 
 func (*acpClient) args() ([]string, error) { return nil, nil }
 
@@ -44,8 +43,8 @@ func (c *acpClient) open() error {
 	if err != nil {
 		return err
 	}
-	can := decode[acp.InitializeResponse](result).AgentCapabilities
-	method, params := acp.AgentMethodSessionNew, object{"cwd": c.Dir, "mcpServers": c.servers()}
+	can := decode[struct{ AgentCapabilities acp.AgentCapabilities }](result).AgentCapabilities
+	method, params := acp.AgentMethodSessionNew, object{"cwd": c.Dir, "mcpServers": c.servers(can.McpCapabilities)}
 	if c.session = acp.SessionId(c.options.Conversation); c.session != "" {
 		if method, params["sessionId"] = acp.AgentMethodSessionLoad, c.session; can.SessionCapabilities.Resume != nil {
 			method = acp.AgentMethodSessionResume
@@ -53,7 +52,7 @@ func (c *acpClient) open() error {
 			return errors.New("this agent cannot reopen a conversation: start a new session")
 		}
 	}
-	if result, err = c.call(method, params); needsLogin(err) {
+	if result, err = c.call(method, params); hasCode(err, authRequired) {
 		return fmt.Errorf("%w (%w)", c.notLoggedIn(), err)
 	} else if err != nil {
 		return fmt.Errorf("cannot open the conversation: %w", err)
@@ -78,19 +77,25 @@ func (c *acpClient) open() error {
 	return nil
 }
 
-func needsLogin(err error) bool {
-	e, ok := errors.AsType[*rpcError](err)
-	return ok && e.Code == acpAuthRequired
-}
-
-func (c *acpClient) servers() []acp.McpServer {
-	servers := []acp.McpServer{}
-	for _, s := range c.MCPServers {
-		server := &acp.McpServerStdio{Name: s.Name, Command: s.Command, Args: append([]string{}, s.Args...), Env: []acp.EnvVariable{}}
-		for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-			server.Env = append(server.Env, acp.EnvVariable{Name: name, Value: s.Env[name]})
+// servers returns the MCP servers that the agent can take.
+func (c *acpClient) servers(can acp.McpCapabilities) []object {
+	pairs := func(values map[string]string) []acp.EnvVariable {
+		list := []acp.EnvVariable{}
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			list = append(list, acp.EnvVariable{Name: name, Value: values[name]})
 		}
-		servers = append(servers, acp.McpServer{Stdio: server})
+		return list
+	}
+	servers := []object{}
+	for _, s := range c.MCPServers {
+		switch {
+		case s.URL == "":
+			servers = append(servers, object{"name": s.Name, "command": s.Command, "args": append([]string{}, s.Args...), "env": pairs(s.Env)})
+		case s.Type == "http" && can.Http || s.Type == "sse" && can.Sse:
+			servers = append(servers, object{"name": s.Name, "type": s.Type, "url": s.URL, "headers": pairs(s.Headers)})
+		default:
+			c.view.Fail(fmt.Sprintf("it lacks the MCP server %s, since it takes none over %s", s.Name, s.Type))
+		}
 	}
 	return servers
 }
@@ -110,11 +115,11 @@ func (c *acpClient) prompt(text string) {
 	request := acp.PromptRequest{SessionId: c.session, Prompt: []acp.ContentBlock{acp.TextBlock(text)}}
 	c.request(acp.AgentMethodSessionPrompt, request, func(result json.RawMessage, err error) {
 		response := decode[acp.PromptResponse](result)
-		if response.Usage != nil {
+		if response.Usage != nil && !c.itemized {
 			c.count(*response.Usage)
 		}
 		switch reason := response.StopReason; {
-		case needsLogin(err):
+		case hasCode(err, authRequired):
 			c.loginLost()
 			return
 		case reason == acp.StopReasonCancelled:
@@ -130,11 +135,10 @@ func (c *acpClient) count(u acp.Usage) {
 	// Agents differ on whether the input includes what was cached, but not on the total.
 	output := u.OutputTokens + valueOf(u.ThoughtTokens)
 	told := store.Tokens{Input: max(u.InputTokens, u.TotalTokens-output), Output: output}
-	if !c.Profile.UsageTotals || told.Input < c.tokensSeen.Input {
-		c.tokensSeen = store.Tokens{}
+	c.spend("", growth(store.Usage{Tokens: c.tokensSeen}, store.Usage{Tokens: told}))
+	if c.Profile.UsageTotals && !c.itemized {
+		c.tokensSeen = told
 	}
-	c.spend("", store.Usage{Tokens: store.Tokens{Input: told.Input - c.tokensSeen.Input, Output: told.Output - c.tokensSeen.Output}})
-	c.tokensSeen = told
 }
 
 func (c *acpClient) interrupt() {
@@ -148,23 +152,37 @@ func (c *acpClient) notified(m rpcMessage) {
 		SessionID acp.SessionId
 		Update    json.RawMessage
 	}](m.Params)
-	if m.Method != acp.ClientMethodSessionUpdate || n.SessionID != c.session {
+	if m.Method != acp.ClientMethodSessionUpdate {
+		return
+	}
+	// Qwen's way, which the profile of opencode borrows. A subagent's requests count too.
+	if u := decode[struct {
+		Meta struct{ Usage *acp.Usage } `json:"_meta"`
+	}](n.Update).Meta.Usage; u != nil && !c.preparing {
+		c.itemized = true
+		c.count(*u)
+	}
+	if n.SessionID != c.session {
 		return
 	}
 	switch u := decode[acp.SessionUpdate](n.Update); {
 	case u.UsageUpdate != nil:
 		c.used(u.UsageUpdate)
 	case u.ConfigOptionUpdate != nil:
-		c.configured(n.Update)
+		if c.configured(n.Update); !c.preparing {
+			c.inMode(string(valueOf(c.setting("mode")).CurrentValue))
+		}
 	case !c.turn.running: // a replay of the history, which the transcript has
+	case u.CurrentModeUpdate != nil:
+		c.inMode(string(u.CurrentModeUpdate.CurrentModeId))
 	case u.AgentMessageChunk != nil:
 		if id := valueOf(u.AgentMessageChunk.MessageId); id != c.message {
 			c.message = id
 			c.view.EndMessage()
 		}
 		c.say(valueOf(u.AgentMessageChunk.Content.Text).Text)
-	case u.ToolCall != nil || u.ToolCallUpdate != nil:
-		c.updateTool(decode[acp.ToolCallUpdate](n.Update))
+	case strings.HasPrefix(decode[struct{ SessionUpdate string }](n.Update).SessionUpdate, "tool_call"):
+		c.updateTool(n.Update)
 	}
 }
 
@@ -172,40 +190,47 @@ func (c *acpClient) used(u *acp.SessionUsageUpdate) {
 	c.options.Meter.Context = store.Context{Used: u.Used, Size: u.Size}
 	if cost := valueOf(u.Cost); cost.Currency == "USD" && cost.Amount > 0 {
 		total := store.Cost(cost.Amount)
-		if total < c.costSeen-1e-9 { // it counts from this start
-			c.costSeen = 0
-		}
-		c.spend("", store.Usage{Cost: total - c.costSeen})
+		c.spend("", growth(store.Usage{Cost: c.costSeen}, store.Usage{Cost: total}))
 		c.costSeen = total
 	}
 }
 
 // updateTool takes what is new of a tool call. The transcript gets the call only with its
 // result, since opencode announces one before it knows the arguments.
-func (c *acpClient) updateTool(u acp.ToolCallUpdate) *tool {
-	t := c.using(string(u.ToolCallId))
-	names := map[acp.ToolKind]string{"execute": "Run", "edit": "Edit", "read": "Read", "delete": "Delete", "move": "Move", "search": "Search", "fetch": "Fetch"}
-	kind, _ := u.Kind.Value()
-	title, _ := u.Title.Value()
-	status, _ := u.Status.Value()
-	t.name = cmp.Or(names[kind], t.name, "Tool")
-	if input, _ := u.RawInput.Value(); t.name == "Tool" && title != "" {
-		t.subject = strings.TrimSuffix(strings.TrimSpace(title+" "+string(input)), " {}")
+// The SDK's types would give up on the whole call for content of a new kind.
+func (c *acpClient) updateTool(update json.RawMessage) *tool {
+	u := decode[struct {
+		ToolCallID, Kind, Title string
+
+		Status   acp.ToolCallStatus
+		RawInput json.RawMessage
+		Content  []struct {
+			Type, Path, OldText, NewText string
+			Content                      struct{ Text string }
+		}
+	}](update)
+	t := c.using(u.ToolCallID)
+	names := map[string]string{"execute": "Run", "edit": "Edit", "read": "Read", "delete": "Delete", "move": "Move", "search": "Search", "fetch": "Fetch"}
+	if t.name = cmp.Or(names[u.Kind], t.name, "Tool"); t.name == "Tool" && u.Title != "" {
+		t.subject = strings.TrimSuffix(strings.TrimSpace(u.Title+" "+string(u.RawInput)), " {}")
 	} else {
-		t.subject = cmp.Or(relative(title, c.Dir), t.subject)
-		t.describe(input, c.Dir)
+		t.subject = cmp.Or(relative(u.Title, c.Dir), t.subject)
+		t.describe(u.RawInput, c.Dir)
 	}
-	var output, diffs []string
-	for _, content := range valueOf(u.Content.Ptr()) {
-		if d := content.Diff; d != nil {
-			t.subject, diffs = relative(d.Path, c.Dir), append(diffs, difference(valueOf(d.OldText), d.NewText))
-		} else if content.Content != nil {
-			output = append(output, valueOf(content.Content.Content.Text).Text)
+	var output, paths, diffs []string
+	for _, content := range u.Content {
+		if content.Type == "diff" {
+			paths, diffs = append(paths, relative(content.Path, c.Dir)), append(diffs, difference(content.OldText, content.NewText))
+		} else if content.Content.Text != "" {
+			output = append(output, content.Content.Text)
 		}
 	}
-	t.diff = cmp.Or(strings.Join(diffs, ""), t.diff)
-	if status == acp.ToolCallStatusCompleted || status == acp.ToolCallStatusFailed {
-		c.finish(t, strings.Join(output, "\n"), status == acp.ToolCallStatusFailed)
+	if t.name != "Run" { // whose command must stay in sight
+		t.subject = cmp.Or(strings.Join(paths, ", "), t.subject)
+	}
+	t.diff = cmp.Or(joinDiffs(paths, diffs), t.diff)
+	if u.Status == acp.ToolCallStatusCompleted || u.Status == acp.ToolCallStatusFailed {
+		c.finish(t, strings.Join(output, "\n"), u.Status == acp.ToolCallStatusFailed)
 	} else {
 		c.view.EndMessage()
 	}
@@ -216,7 +241,10 @@ func (c *acpClient) asked(m rpcMessage) bool {
 	if m.Method != acp.ClientMethodSessionRequestPermission {
 		return false
 	}
-	r := decode[acp.RequestPermissionRequest](m.Params)
+	r := decode[struct {
+		ToolCall json.RawMessage
+		Options  []acp.PermissionOption
+	}](m.Params)
 	respond := func(outcome acp.RequestPermissionOutcome) func() {
 		return func() { c.respond(m.ID, acp.RequestPermissionResponse{Outcome: outcome}) }
 	}

@@ -9,17 +9,18 @@ import (
 	"github.com/coder/acp-go-sdk"
 
 	"roost/profile"
+	"roost/session/store"
 )
 
-// keepMode puts a reopened conversation back in the mode that it began in.
+// keepMode puts a reopened conversation back in its mode.
 func (c *acpClient) keepMode(mode string) (err error) {
 	setting := c.setting("mode")
 	if setting != nil {
 		mode = string(setting.CurrentValue)
 	}
-	switch first := c.options.Thread.Permissions; {
+	switch first := c.resumedMode(); {
 	case c.options.Conversation == "":
-		c.options.Thread.Permissions = mode
+		c.options.Thread = store.Thread{Permissions: mode}
 	case first == "" || first == mode:
 	case setting != nil:
 		err = c.set(setting, first)

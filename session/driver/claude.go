@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"roost/profile"
+	"roost/session/agent"
 	"roost/session/store"
 )
 
@@ -74,12 +75,8 @@ type claudeUsage struct {
 	CostUSD store.Cost
 }
 
-func (u claudeUsage) since(old claudeUsage) store.Usage {
-	input := func(u claudeUsage) int64 { return u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens }
-	if input(u) < input(old) { // /clear starts them again
-		old = claudeUsage{}
-	}
-	return store.Usage{Tokens: store.Tokens{Input: input(u) - input(old), Output: u.OutputTokens - old.OutputTokens}, Cost: u.CostUSD - old.CostUSD}
+func (u claudeUsage) usage() store.Usage {
+	return store.Usage{Tokens: store.Tokens{Input: u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens, Output: u.OutputTokens}, Cost: u.CostUSD}
 }
 
 func (c *claude) args() ([]string, error) {
@@ -94,7 +91,7 @@ func (c *claude) args() ([]string, error) {
 	add("--model", c.model)
 	add("--effort", c.options.Thinking)
 	add("--resume", c.options.Conversation)
-	add("--permission-mode", c.options.Thread.Permissions)
+	add("--permission-mode", c.resumedMode())
 	if c.Instructions != "" {
 		args = append(args, "--append-system-prompt="+c.Instructions)
 	}
@@ -104,25 +101,15 @@ func (c *claude) args() ([]string, error) {
 	if len(c.MCPServers) == 0 {
 		return args, nil
 	}
+	servers := map[string]agent.MCPServer{}
 	for _, s := range c.MCPServers {
-		if s.Approved {
+		if servers[s.Name] = s; s.Approved {
 			args = append(args, "--allowedTools=mcp__"+s.Name)
 		}
 	}
 	// In a file, since anyone can read an argv and a server's env may hold a token.
 	path := filepath.Join(c.options.Files, "mcp.json")
-	return append(args, "--mcp-config="+path), store.WriteJSON(path, object{"mcpServers": c.serverTable()})
-}
-
-// serverTable returns the MCP servers by name, as Claude and Codex take them.
-func (a *Agent) serverTable() map[string]object {
-	table := map[string]object{}
-	for _, s := range a.MCPServers {
-		env := map[string]string{}
-		maps.Copy(env, s.Env)
-		table[s.Name] = object{"command": s.Command, "args": append([]string{}, s.Args...), "env": env}
-	}
-	return table
+	return append(args, "--mcp-config="+path), store.WriteJSON(path, object{"mcpServers": servers})
 }
 
 func (c *claude) request(request object, then func(json.RawMessage, error)) {
@@ -178,7 +165,7 @@ func (c *claude) receive(line []byte) {
 	case "control_request":
 		c.asked(m.RequestID, m.Request)
 	case "control_cancel_request":
-		c.withdraw(func(q *question) bool { return q.request == string(m.RequestID) })
+		c.resolved(m.RequestID)
 	case "system":
 		c.system(m)
 	case "stream_event":
@@ -196,16 +183,17 @@ func (c *claude) receive(line []byte) {
 				c.finish(c.using(b.Call), textOf(b.Content), b.IsError)
 			}
 		}
+	case "conversation_reset":
+		c.spent, c.options.Meter.Context.Used = nil, 0
 	case "result":
 		c.result(m)
 	}
 }
 
 func (c *claude) system(m claudeMessage) {
-	switch m.Subtype {
+	switch c.inMode(m.PermissionMode); m.Subtype {
 	case "init":
 		c.options.Conversation = cmp.Or(m.Session, c.options.Conversation)
-		c.options.Thread.Permissions = cmp.Or(c.options.Thread.Permissions, m.PermissionMode)
 		c.report(m.Model)
 	case "compact_boundary":
 		c.view.Note("the conversation was compacted")
@@ -259,15 +247,17 @@ func (c *claude) result(m claudeMessage) {
 		total := m.ModelUsage[model]
 		// The totals of versions that give the turn's own go on across a resume.
 		if m.TurnUsage != nil {
-			c.spend(model, m.TurnUsage[model].since(claudeUsage{}))
+			c.spend(model, m.TurnUsage[model].usage())
 		} else {
-			c.spend(model, total.since(c.spent[model]))
+			c.spend(model, growth(c.spent[model].usage(), total.usage()))
 		}
 		if model == c.options.Meter.ReportedModel {
 			c.options.Meter.Context.Size = total.ContextWindow
 		}
 	}
-	c.spent = m.ModelUsage
+	if len(m.ModelUsage) > 0 { // a turn that failed early may give none
+		c.spent = m.ModelUsage
+	}
 	failure := cmp.Or(m.Result, strings.Join(m.Errors, "; "), m.Subtype)
 	switch {
 	case !m.IsError:

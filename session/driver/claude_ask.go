@@ -11,37 +11,44 @@ const claudeQuestions = "AskUserQuestion"
 // asked takes a request of Claude's.
 func (c *claude) asked(id, request json.RawMessage) {
 	r := decode[struct {
-		Subtype     string
+		Subtype, Message, URL string
+
 		Tool        string `json:"tool_name"`
 		Reason      string `json:"decision_reason"`
 		Call        string `json:"tool_use_id"`
+		Subagent    string `json:"agent_id"`
 		Input       json.RawMessage
 		Suggestions []json.RawMessage `json:"permission_suggestions"`
+		Server      string            `json:"mcp_server_name"`
+		Schema      json.RawMessage   `json:"requested_schema"`
 	}](request)
 	respond := func(response object) {
 		response["request_id"] = id
 		c.process.send(object{"type": "control_response", "response": response})
 	}
-	if r.Subtype != "can_use_tool" {
+	succeed := func(result object) { respond(object{"subtype": "success", "response": result}) }
+	from := origin{string(id), r.Subagent != ""}
+	switch {
+	case r.Subtype == "elicitation":
+		c.elicit(from, elicitation{r.Server, r.Message, r.URL, r.Schema}, succeed)
+		return
+	case r.Subtype != "can_use_tool":
 		respond(object{"subtype": "error", "error": "roost does not know " + r.Subtype})
 		return
-	}
-	decide := func(decision object) func() {
-		return func() { respond(object{"subtype": "success", "response": decision}) }
-	}
-	if r.Tool == claudeQuestions {
-		queries := decode[struct{ Questions []query }](r.Input).Questions
-		c.askForm(string(id), queries, nil, func(answers []string) {
+	case r.Tool == claudeQuestions:
+		asked := decode[struct{ Questions json.RawMessage }](r.Input).Questions
+		queries := decode[[]query](asked)
+		c.askForm(from, queries, nil, func(answers []string) {
 			byQuestion := map[string]string{}
 			for i, answer := range answers {
 				byQuestion[queries[i].Question] = answer
 			}
-			asked := decode[struct{ Questions json.RawMessage }](r.Input).Questions
-			decide(object{"behavior": "allow", "updatedInput": object{"questions": asked, "answers": byQuestion}})()
+			succeed(object{"behavior": "allow", "updatedInput": object{"questions": asked, "answers": byQuestion}})
 		})
 		return
 	}
-	q := &question{request: string(id), text: withReason("Allow "+r.Tool+"?", r.Reason), tool: c.describe(r.Call, r.Tool, r.Input)}
+	decide := func(decision object) func() { return func() { succeed(decision) } }
+	q := &question{origin: from, text: withReason("Allow "+r.Tool+"?", r.Reason), tool: c.describe(r.Call, r.Tool, r.Input)}
 	q.choices = []choice{{allowOnce, decide(object{"behavior": "allow", "updatedInput": r.Input})}}
 	if label, updates := forSession(r.Suggestions); len(updates) > 0 {
 		q.choices = append(q.choices, choice{label, decide(object{"behavior": "allow", "updatedInput": r.Input, "updatedPermissions": updates})})

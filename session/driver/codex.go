@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"roost/profile"
@@ -19,6 +20,8 @@ type codex struct {
 	model          string // that it was last given
 	streamed       string // the message whose text has come in pieces
 	counted        int64  // the thread's tokens, as last told
+
+	subagentEdits map[string]codexItem // under way, by id: a request to approve one has no diff
 }
 
 // codexPermissions are those of a thread, as thread/resume takes them.
@@ -143,8 +146,12 @@ func (c *codex) checkAccount() error {
 
 // servers returns the MCP servers to merge with the user's, which can only be shut out one by one.
 func (c *codex) servers() (map[string]object, error) {
-	table := c.serverTable()
+	table := map[string]object{}
 	for _, s := range c.MCPServers {
+		table[s.Name] = object{"command": s.Command, "args": append([]string{}, s.Args...), "env": maps.Collect(maps.All(s.Env))}
+		if s.URL != "" {
+			table[s.Name] = object{"url": s.URL, "http_headers": maps.Collect(maps.All(s.Headers))}
+		}
 		if s.Approved {
 			table[s.Name]["default_tools_approval_mode"] = "approve"
 		}
@@ -196,16 +203,17 @@ func (c *codex) prompt(text string) {
 		params["effort"] = c.options.Thinking
 	}
 	c.turnID = ""
-	c.request("turn/start", params, func(_ json.RawMessage, err error) {
+	c.request("turn/start", params, func(result json.RawMessage, err error) {
 		if err != nil {
 			c.endTurn(err)
-		} else {
-			c.options.Conversation = c.thread // Codex stores no thread that has had no turn
+			return
 		}
+		c.options.Conversation = c.thread // Codex stores no thread that has had no turn
+		c.turnID = cmp.Or(c.turnID, decode[codexEvent](result).Turn.ID)
 	})
 }
 
-// interrupt waits for turn/started, if that is yet to come.
+// interrupt is done again at turn/started, before which Codex may have nothing to stop.
 func (c *codex) interrupt() {
 	if c.turnID != "" {
 		c.request("turn/interrupt", object{"threadId": c.thread, "turnId": c.turnID}, func(json.RawMessage, error) {})
@@ -217,9 +225,12 @@ func (c *codex) receive(line []byte) { c.route(line, c.notified, c.asked) }
 func (c *codex) notified(m rpcMessage) {
 	e := decode[codexEvent](m.Params)
 	if m.Method == "serverRequest/resolved" {
-		c.withdraw(func(q *question) bool { return q.request == string(e.RequestID) })
+		c.resolved(e.RequestID)
 	}
 	if e.ThreadID != c.thread { // a subagent's
+		if delete(c.subagentEdits, e.Item.ID); m.Method == "item/started" && e.Item.Type == "fileChange" {
+			c.subagentEdits[e.Item.ID] = e.Item
+		}
 		return
 	}
 	switch m.Method {
@@ -296,64 +307,15 @@ func (c *codex) item(item codexItem, completed bool) {
 }
 
 func (c *codex) changes(item codexItem) (files, diff string) {
-	var paths []string
+	var paths, diffs []string
 	for _, change := range item.Changes {
-		path := relative(change.Path, c.Dir)
-		if paths = append(paths, path); len(item.Changes) > 1 {
-			diff += path + "\n"
-		}
 		switch change.Kind.Type { // only an update's is a diff, rather than the file
 		case "add":
-			diff += difference("", change.Diff)
+			change.Diff = difference("", change.Diff)
 		case "delete":
-			diff += difference(change.Diff, "")
-		default:
-			diff += strings.TrimSuffix(change.Diff, "\n") + "\n"
+			change.Diff = difference(change.Diff, "")
 		}
+		paths, diffs = append(paths, relative(change.Path, c.Dir)), append(diffs, change.Diff)
 	}
-	return strings.Join(paths, ", "), diff
-}
-
-func (c *codex) asked(m rpcMessage) bool {
-	r := decode[struct {
-		ItemID, Command, Reason, Message, ServerName string
-
-		Permissions json.RawMessage
-		Questions   []query
-	}](m.Params)
-	with := func(label string, result object) choice { return choice{label, func() { c.respond(m.ID, result) }} }
-	q := &question{request: string(m.ID), text: "Allow this change?", choices: []choice{
-		with(allowOnce, object{"decision": "accept"}), with(allowAlways, object{"decision": "acceptForSession"}), with(deny, object{"decision": "decline"}),
-	}}
-	switch m.Method {
-	case "item/commandExecution/requestApproval":
-		q.text, q.tool = "Allow this command?", c.using(r.ItemID)
-		q.tool.name, q.tool.subject = "Run", cmp.Or(r.Command, q.tool.subject)
-	case "item/fileChange/requestApproval":
-		q.tool = c.using(r.ItemID)
-	case "item/permissions/requestApproval":
-		q.text, q.tool = "Grant these permissions?", &tool{name: "Permissions", subject: string(r.Permissions)}
-		q.choices = []choice{
-			with(allowOnce, object{"permissions": r.Permissions, "scope": "turn"}),
-			with(allowAlways, object{"permissions": r.Permissions, "scope": "session"}),
-			with(deny, object{"permissions": object{}}),
-		}
-	case "mcpServer/elicitation/request":
-		q.text = r.ServerName + ": " + r.Message
-		q.choices = []choice{with(allowOnce, object{"action": "accept", "content": object{}}), with(deny, object{"action": "decline"})}
-	case "item/tool/requestUserInput":
-		c.askForm(q.request, r.Questions, nil, func(answers []string) {
-			byID := object{}
-			for i, answer := range answers {
-				byID[r.Questions[i].ID] = object{"answers": []string{answer}}
-			}
-			c.respond(m.ID, object{"answers": byID})
-		})
-		return true
-	default:
-		return false
-	}
-	q.text = withReason(q.text, r.Reason)
-	c.ask(q)
-	return true
+	return strings.Join(paths, ", "), joinDiffs(paths, diffs)
 }

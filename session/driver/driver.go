@@ -109,9 +109,9 @@ func start(c agent.Config, o Options, view *transcript.Transcript) (*Agent, erro
 	case profile.ModeClaudeStream:
 		a.protocol = &claude{Agent: a}
 	case profile.ModeCodexServer:
-		a.protocol = &codex{rpc: rpc{a}}
+		a.protocol = &codex{rpc: rpc{Agent: a, retries: 5}, subagentEdits: map[string]codexItem{}}
 	default:
-		a.protocol = &acpClient{rpc: rpc{a}, costSeen: o.Meter.Cost}
+		a.protocol = &acpClient{rpc: rpc{Agent: a}, costSeen: o.Meter.Cost}
 	}
 	args, err := a.protocol.args()
 	if err != nil {
@@ -232,10 +232,15 @@ func (a *Agent) modelInArgv() bool {
 
 // unlessAnswered abandons the agent after a while, unless the timer is stopped.
 func (a *Agent) unlessAnswered(after time.Duration, state signals.State, why string) *time.Timer {
+	return a.later(after, func() { a.abandon(state, why) })
+}
+
+// later runs f with the lock held.
+func (a *Agent) later(after time.Duration, f func()) *time.Timer {
 	return time.AfterFunc(after, func() {
 		a.mu.Lock()
 		defer a.unlock()
-		a.abandon(state, why)
+		f()
 	})
 }
 

@@ -45,7 +45,11 @@ func (a *Agent) typed(text string) error {
 	case q != nil && err == nil && 1 <= n && n <= len(q.choices):
 		a.answer(q.choices[n-1])
 	case q != nil && q == a.typedAt && q.inWords != nil:
-		a.answer(choice{text, func() { q.inWords(text) }})
+		own := choice{text, func() { q.inWords(text) }}
+		if q.secret {
+			own.label = "(hidden)"
+		}
+		a.answer(own)
 	case q != nil && err == nil:
 		return fmt.Errorf("there is no choice %d", n)
 	default:

@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,15 +13,23 @@ import (
 
 // A question is a request of the agent's that only a person may answer.
 type question struct {
-	request     string // the agent's id for it
+	origin
 	text        string
 	tool        *tool // that it is about, if any
 	choices     []choice
 	inWords     func(string) // set if any text is an answer too
+	secret      bool         // which is then kept out of the transcript
 	cancel      func()       // set if the agent needs an answer even to a question that is withdrawn
 	fingerprint string
 }
 
+// An origin is the request that a question came in.
+type origin struct {
+	id       string
+	subagent bool // it may outlast the turn
+}
+
+// A question's last choice always refuses.
 type choice struct {
 	label string
 	pick  func()
@@ -74,22 +83,36 @@ func (a *Agent) showQuestion() {
 func (q *question) withdraw() {
 	if q.cancel != nil {
 		q.cancel()
+	} else if q.subagent { // nothing else would end its wait
+		q.choices[len(q.choices)-1].pick()
 	}
 }
 
-// withdraw drops the questions that are void.
-func (a *Agent) withdraw(void func(*question) bool) {
+// drop takes away the questions that are void, and returns them.
+func (a *Agent) drop(void func(*question) bool) (dropped []*question) {
 	shown := a.showing()
 	a.questions = slices.DeleteFunc(a.questions, func(q *question) bool {
 		if void(q) {
-			q.withdraw()
-			return true
+			dropped = append(dropped, q)
 		}
-		return false
+		return void(q)
 	})
 	if a.showing() != shown {
 		a.showQuestion()
 	}
+	return dropped
+}
+
+// withdraw is drop for an agent that has yet to learn of it.
+func (a *Agent) withdraw(void func(*question) bool) {
+	for _, q := range a.drop(void) {
+		q.withdraw()
+	}
+}
+
+// resolved drops a question that the agent no longer asks.
+func (a *Agent) resolved(request json.RawMessage) {
+	a.drop(func(q *question) bool { return q.id == string(request) })
 }
 
 // Answer picks a choice of the question that shows.
@@ -114,27 +137,4 @@ func (a *Agent) answer(c choice) {
 	a.questions = a.questions[1:]
 	a.showQuestion()
 	c.pick()
-}
-
-// A query is one question of a form, as Claude and Codex both put it.
-type query struct {
-	ID, Question string
-	Options      []struct{ Label, Description string }
-}
-
-// askForm puts queries one after another. then gets an answer to each, or fewer if the person skips the rest.
-func (a *Agent) askForm(request string, queries []query, answers []string, then func(answers []string)) {
-	if len(answers) == len(queries) {
-		then(answers)
-		return
-	}
-	next := queries[len(answers)]
-	q := &question{request: request, text: next.Question}
-	q.inWords = func(answer string) { a.askForm(request, queries, append(answers, answer), then) }
-	for _, o := range next.Options {
-		label := strings.TrimSuffix(o.Label+": "+o.Description, ": ")
-		q.choices = append(q.choices, choice{label, func() { q.inWords(o.Label) }})
-	}
-	q.choices = append(q.choices, choice{"Skip", func() { then(answers) }})
-	a.ask(q)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"time"
 )
 
 var errExited = errors.New("the agent has exited")
@@ -53,7 +54,20 @@ func (a *Agent) await(request func(then func(json.RawMessage, error))) (result j
 
 // rpc is JSON-RPC, as Codex and ACP agents speak it. The ACP SDK's own connection is not used:
 // it closes at a line of 10 MiB, and at a burst of 1,024 notifications.
-type rpc struct{ *Agent }
+type rpc struct {
+	*Agent
+	retries int // of a request that is refused as overloaded
+}
+
+const (
+	authRequired = -32000 // ACP's
+	overloaded   = -32001 // Codex's
+)
+
+func hasCode(err error, code int) bool {
+	e, ok := errors.AsType[*rpcError](err)
+	return ok && e.Code == code
+}
 
 type rpcMessage struct {
 	ID             json.RawMessage
@@ -86,7 +100,14 @@ func (r rpc) write(message object) {
 }
 
 func (r rpc) request(method string, params any, then func(json.RawMessage, error)) {
-	r.write(object{"id": r.calls.expect(then), "method": method, "params": params})
+	id := r.calls.expect(func(result json.RawMessage, err error) {
+		if r.retries--; r.retries < 0 || !hasCode(err, overloaded) {
+			then(result, err)
+			return
+		}
+		r.later(4*time.Second>>r.retries, func() { r.request(method, params, then) })
+	})
+	r.write(object{"id": id, "method": method, "params": params})
 }
 
 func (r rpc) call(method string, params any) (json.RawMessage, error) {

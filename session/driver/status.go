@@ -36,11 +36,7 @@ func (a *Agent) unlock() {
 		return
 	}
 	if wait := time.Until(a.heard.Add(stillTime)); wait > 0 {
-		a.silence = time.AfterFunc(wait, func() {
-			a.mu.Lock()
-			a.silence = nil
-			a.unlock()
-		})
+		a.silence = a.later(wait, func() { a.silence = nil })
 	}
 }
 

@@ -57,6 +57,18 @@ func difference(before, after string) string {
 	return hunks
 }
 
+// joinDiffs puts the changes to some files together. Of several, each goes under its path.
+func joinDiffs(paths, diffs []string) string {
+	var all strings.Builder
+	for i, diff := range diffs {
+		if len(diffs) > 1 {
+			all.WriteString(paths[i] + "\n")
+		}
+		all.WriteString(strings.TrimSuffix(diff, "\n") + "\n")
+	}
+	return all.String()
+}
+
 // textOf returns content that is a string, or blocks of which some are text.
 func textOf(content json.RawMessage) string {
 	var lines []string

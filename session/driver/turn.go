@@ -66,7 +66,7 @@ func (a *Agent) endTurn(err error) {
 	if a.turn.deadline != nil {
 		a.turn.deadline.Stop()
 	}
-	a.withdraw(func(*question) bool { return true })
+	a.withdraw(func(q *question) bool { return !q.subagent })
 	a.view.EndMessage()
 	a.turn.running, a.turn.tools = false, nil
 	if a.turn.interrupted {
@@ -101,7 +101,7 @@ func (a *Agent) cancelTurn() {
 	a.withdraw(func(*question) bool { return true })
 }
 
-func (a *Agent) busy() bool { return a.turn.running || len(a.helpers) > 0 }
+func (a *Agent) busy() bool { return a.turn.running || len(a.helpers) > 0 || len(a.questions) > 0 }
 
 // running returns an unfinished tool call, or nil.
 func (a *Agent) running(id string) *tool {
@@ -151,7 +151,33 @@ func (a *Agent) say(text string) {
 
 func (a *Agent) report(model string) { a.options.Meter.ReportedModel = signals.Inert(model, 100) }
 
+// growth returns what running totals have risen by. Ones that fell have begun again.
+func growth(old, total store.Usage) store.Usage {
+	if more := total.Minus(old); more.Tokens.Input >= 0 && more.Tokens.Output >= 0 && more.Cost > -1e-9 {
+		return more
+	}
+	return total
+}
+
 // spend adds usage to a model's, by default the present one's.
 func (a *Agent) spend(model string, u store.Usage) {
 	a.options.Meter.Spend(cmp.Or(signals.Inert(model, 100), a.options.Meter.ReportedModel, a.options.Model), u)
+}
+
+// planning is the mode, in any agent that has one, in which it changes nothing.
+const planning = "plan"
+
+// inMode notes the permission mode that the agent says it is in.
+func (a *Agent) inMode(mode string) {
+	if thread := &a.options.Thread; mode != "" {
+		thread.Permissions, thread.Planning = cmp.Or(thread.Permissions, mode), mode == planning
+	}
+}
+
+// resumedMode returns the mode to reopen the conversation in: the one that it began in, unless it was left planning.
+func (a *Agent) resumedMode() string {
+	if a.options.Thread.Planning {
+		return planning
+	}
+	return a.options.Thread.Permissions
 }

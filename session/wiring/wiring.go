@@ -53,13 +53,6 @@ func takesTools(p profile.Profile) bool {
 
 func configPath(s store.Session) string { return s.Path("mcp.json") }
 
-// A server is an entry of an mcpServers object.
-type server struct {
-	Command string            `json:"command"`
-	Args    []string          `json:"args"`
-	Env     map[string]string `json:"env"`
-}
-
 // Apply changes one start of the agent: its profile, the values of its placeholders, and its config, whose Env is
 // the launcher's. With an error it still runs, but may lack the tools.
 func (p Plan) Apply(s store.Session, r *store.Record, v *profile.Values, c *agent.Config) error {
@@ -76,7 +69,9 @@ func (p Plan) Apply(s store.Session, r *store.Record, v *profile.Values, c *agen
 	servers := map[string]json.RawMessage{}
 	maps.Copy(servers, p.Servers)
 	// An agent need not pass its own environment on to a server.
-	servers[ServerName], _ = json.Marshal(server{v.Roost, []string{"mcp"}, map[string]string{"ROOST_HOME": s.Home.Dir, "ROOST_SESSION": s.ID}})
+	servers[ServerName], _ = json.Marshal(agent.MCPServer{
+		Command: v.Roost, Args: []string{"mcp"}, Env: map[string]string{"ROOST_HOME": s.Home.Dir, "ROOST_SESSION": s.ID},
+	})
 	names := slices.Sorted(maps.Keys(servers))
 	m, isolated := r.Profile.MCP, p.Mode != config.MCPUser
 	if isolated {
@@ -116,48 +111,6 @@ func fill(v profile.Values, template string) string {
 	}
 	text, _ := v.Fill(template)
 	return text
-}
-
-// drive lists the servers for a driver, which takes only those that are programs.
-func drive(c *agent.Config, names []string, servers map[string]json.RawMessage) error {
-	var errs []error
-	for _, name := range names {
-		var s server
-		if json.Unmarshal(servers[name], &s) != nil || s.Command == "" {
-			errs = append(errs, fmt.Errorf("the server %q has no command, which a driven agent needs", name))
-			continue
-		}
-		// Claude gets them in a file, where no secret may go, and fills them in itself.
-		if name != ServerName && c.Profile.Mode != profile.ModeClaudeStream {
-			s.expand(c.Env)
-		}
-		c.MCPServers = append(c.MCPServers, agent.MCPServer{Name: name, Command: s.Command, Args: s.Args, Env: s.Env, Approved: name == ServerName})
-	}
-	return errors.Join(errs...)
-}
-
-// expand replaces ${NAME} and ${NAME:-default}, as readers of .mcp.json do.
-func (s *server) expand(env []string) {
-	expand := func(text string) string {
-		var out strings.Builder
-		for {
-			before, rest, _ := strings.Cut(text, "${")
-			inside, after, closed := strings.Cut(rest, "}")
-			if !closed {
-				return out.String() + text
-			}
-			name, fallback, _ := strings.Cut(inside, ":-")
-			out.WriteString(before + cmp.Or(agent.Getenv(env, name), fallback))
-			text = after
-		}
-	}
-	s.Command = expand(s.Command)
-	for i, arg := range s.Args {
-		s.Args[i] = expand(arg)
-	}
-	for name, value := range s.Env {
-		s.Env[name] = expand(value)
-	}
 }
 
 // Undo takes away what Apply wrote, once the session has ended.

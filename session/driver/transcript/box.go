@@ -15,7 +15,7 @@ type Box struct {
 	text    []rune
 	at      int
 	pasting bool
-	rest    string // the start of a character that the next keys finish
+	rest    string // the start of a character or sequence that the next keys finish
 	lastKey string
 }
 
@@ -42,7 +42,7 @@ func (b *Box) Type(p []byte) iter.Seq[Command] {
 	return func(yield func(Command) bool) {
 		input := b.rest + string(p)
 		for b.rest = ""; input != ""; {
-			if !utf8.FullRuneInString(input) {
+			if b.unfinished(input) {
 				b.rest = input
 				return
 			}
@@ -54,6 +54,16 @@ func (b *Box) Type(p []byte) iter.Seq[Command] {
 			b.lastKey = key
 		}
 	}
+}
+
+// unfinished reports whether input is only the start of a key. Outside a paste, Esc and Alt+[ are keys themselves.
+func (b *Box) unfinished(input string) bool {
+	const longest = 32
+	params, sequence := strings.CutPrefix(input, "\x1b[")
+	if sequence && len(params) < longest && strings.Trim(params, "0123456789;") == "" {
+		return params != "" || b.pasting
+	}
+	return input == "\x1b" && b.pasting || !utf8.FullRuneInString(input)
 }
 
 func keyLength(input string) int {

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,6 +71,20 @@ func TestLongLineLosesNothing(t *testing.T) {
 	view.Draw(Live{})
 	if strings.Count(log.String(), "漢") < 3*maxLine || !strings.Contains(log.String(), "; rm x") || strings.Contains(log.String(), "\ufffd") {
 		t.Error("part of a command to approve is missing")
+	}
+}
+
+func TestAPasteMayBeSplitAnywhere(t *testing.T) {
+	const rest = "é\rb\x1b[201~\r"
+	for at := range len(rest) {
+		var b Box
+		var commands []Command
+		for _, part := range []string{"\x1b[20", "0~" + rest[:at], rest[at:]} {
+			commands = slices.AppendSeq(commands, b.Type([]byte(part)))
+		}
+		if b.Text() != "é\nb" || !slices.Equal(commands, []Command{Submit}) {
+			t.Errorf("split at %d, it typed %q and gave %v", at, b.Text(), commands)
+		}
 	}
 }
 
