@@ -60,10 +60,7 @@ func TestWhatOutlivesItsHostIsEndedByTheNextOne(t *testing.T) {
 	w.roost("run", "--name", "a", "--profile", "shell", "--", "sh", "-c", `trap "" HUP; echo $$ >pid; printf 'kept on screen\n$ '; while :; do sleep 1; done`)
 	w.awaitState("a", signals.Ready)
 	agent := w.process("pid")
-	eventually(func() bool {
-		s, _ := store.Home{Dir: w.home}.Session(w.row("a").ID).Screen(0)
-		return s != nil
-	})
+	w.awaitSaved("a", "kept on screen")
 	w.kill(w.row("a").HostPID)
 	if row := w.row("a"); row.Alive || row.State != signals.Failed || !row.Interrupted || !proc.Running(agent) {
 		t.Fatalf("%+v", row)
@@ -73,6 +70,36 @@ func TestWhatOutlivesItsHostIsEndedByTheNextOne(t *testing.T) {
 	if row := w.row("a"); proc.Running(agent) || !row.Alive || row.Problem != "" {
 		t.Errorf("%+v", row)
 	}
+}
+
+// awaitSaved waits until the screen on disk matches pattern.
+func (w *world) awaitSaved(session, pattern string) {
+	w.t.Helper()
+	files := store.Home{Dir: w.home}.Session(w.row(session).ID)
+	if !eventually(func() bool {
+		s, _ := files.Screen(0)
+		return s != nil && matches(pattern, string(s.AppendText(nil)))
+	}) {
+		w.t.Fatalf("no screen that matches %q was saved", pattern)
+	}
+}
+
+func TestAScreenThatChangesAtRestIsSavedThoughItsRowStaysTheSame(t *testing.T) {
+	w := newWorld(t, `{"agentProfiles": {"p": {"command": ["sh", "agent"], "prompt": "^> $"}}}`)
+	w.write("agent", `printf '\033]2;title\a> '
+		for word in first second; do
+			until [ -e $word ]; do sleep 0.01; done
+			printf '\r%s\n> ' $word
+		done
+		exec sleep 1000`)
+	w.roost("run", "--name", "a", "--profile", "p")
+	w.awaitState("a", signals.Ready)
+	for _, word := range []string{"first", "second"} {
+		w.write(word, "")
+		w.awaitSaved("a", word)
+	}
+	w.kill(w.row("a").HostPID)
+	w.awaitScreen("a", "first\nsecond")
 }
 
 func TestAHungHostCanBeListedAndStopped(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"roost/config"
-	"roost/session/host"
+	"roost/session/environ"
 	"roost/session/store"
 	"roost/session/worktree"
 )
@@ -19,7 +19,7 @@ func (a Launch) WantsWorktree(settings *config.Settings) (wanted, asked bool) {
 			return *choice, true
 		}
 	}
-	child := os.Getenv(host.SessionVariable) != ""
+	child := os.Getenv(environ.SessionVariable) != ""
 	// A job, such as a test run, is about the files as they are.
 	job := len(a.Command) > 0 && a.Profile == ""
 	return !job && (settings.WorktreeIsolation == "all" || settings.WorktreeIsolation == "children" && child), false

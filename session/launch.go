@@ -15,6 +15,7 @@ import (
 
 	"roost/config"
 	"roost/profile"
+	"roost/session/environ"
 	"roost/session/host"
 	"roost/session/store"
 	"roost/session/wiring"
@@ -67,7 +68,7 @@ func (a Launch) run(ctx context.Context, home store.Home) (result Launched, err 
 	}()
 	spec, notices := newSpec(home, settings, record)
 	result.Notices = append(result.Notices, notices...)
-	if err := spec.LoadWorkspace(); err != nil {
+	if err := spec.LoadWorkspace(spec.Record.Dir); err != nil {
 		result.Notices = append(result.Notices, err.Error())
 	}
 	// Held until the row is stored, so that launches at the same moment get different names.
@@ -229,8 +230,8 @@ func directory(dir string) (string, error) {
 func newSpec(home store.Home, settings *config.Settings, record store.Record) (host.Spec, []string) {
 	plan, notices := wiring.PlanFor(record, settings, record.Dir)
 	return host.Spec{
-		Home: home, Wiring: plan, Record: record, Env: os.Environ(), EnvRules: settings.Env,
+		Home: home, Wiring: plan, Record: record, WorktreeSetup: settings.WorktreeSetup,
+		Source:       environ.Source{Env: os.Environ(), EnvRules: settings.Env, WorkspaceEnv: settings.WorkspaceEnv},
 		HistoryLines: settings.HistoryLines, AutoResume: settings.AutoResume != "off", OnNotify: settings.OnNotify,
-		WorkspaceEnv: settings.WorkspaceEnv, WorktreeSetup: settings.WorktreeSetup,
 	}, notices
 }

@@ -85,7 +85,7 @@ func resumeSpec(ctx context.Context, l *store.Ledger) (*host.Spec, []string, err
 	for name, value := range record.Env {
 		spec.Env = append(spec.Env, name+"="+value)
 	}
-	if err := spec.LoadWorkspace(); err != nil {
+	if err := spec.LoadWorkspace(spec.Record.Dir); err != nil {
 		notices = append(notices, err.Error())
 	}
 	if err := missingCredentials(spec); err != nil {

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"roost/session/host"
+	"roost/session/environ"
 	"roost/session/proc"
 	"roost/session/store"
 	"roost/session/wire"
@@ -43,7 +43,7 @@ func stopThen(ctx context.Context, home store.Home, name string, then func(*stor
 	if err != nil {
 		return err
 	}
-	if os.Getenv(host.SessionVariable) == s.ID {
+	if os.Getenv(environ.SessionVariable) == s.ID {
 		signal.Ignore(syscall.SIGTERM, syscall.SIGHUP) // this process is among them
 	}
 	for done, killed := false, false; !done; {

@@ -29,7 +29,7 @@ type Program interface {
 // A Console is safe for concurrent use.
 type Console struct {
 	home    store.Home
-	changed func()       // someone attached or left
+	changed func()       // someone attached or left, or the screen came to differ from the one saved
 	trimmed atomic.Int64 // the collections up to the last trim
 
 	mu       sync.Mutex
@@ -109,7 +109,10 @@ func (c *Console) survive() {
 
 // touch notes that the screen changed.
 func (c *Console) touch() {
-	c.unsaved = true
+	if !c.unsaved {
+		c.unsaved = true
+		c.changed()
+	}
 	for _, w := range c.watchers {
 		signal(w)
 	}
@@ -239,14 +242,17 @@ func (n narrator) Write(p []byte) (int, error) {
 	return n.journal.log.Write(p)
 }
 
-// Save stores the screen and its history, if they have changed.
+// Unsaved reports whether the screen has changed since it was saved.
+func (c *Console) Unsaved() (unsaved bool) {
+	c.With(func(*screen.Screen) { unsaved = c.unsaved })
+	return unsaved
+}
+
+// Save stores the screen and its history.
 func (c *Console) Save(s store.Session) error {
-	var changed bool
-	if c.With(func(*screen.Screen) { changed, c.unsaved = c.unsaved, false }); !changed {
-		return nil
-	}
 	err := s.SaveScreen(func(write func(*screen.Screen)) {
 		c.With(func(sc *screen.Screen) {
+			c.unsaved = false
 			sc.SetLabel("")
 			write(sc)
 			sc.SetLabel(c.name)

@@ -47,21 +47,21 @@ func (a *alerter) alerts(old, row store.Row, now time.Time) bool {
 const notifyTime = 30 * time.Second
 
 // notify runs the user's onNotify command with the row on its input.
-func (h *host) notify(row store.Row) {
-	if len(h.spec.OnNotify) == 0 {
+func (b *base) notify(row store.Row) {
+	if len(b.spec.OnNotify) == 0 {
 		return
 	}
 	data, _ := json.Marshal(row)
-	cmd, err := agent.Config{Argv: h.spec.OnNotify, Env: h.spec.allowedEnv(), Dir: row.Dir}.Command()
+	cmd, err := agent.Config{Argv: b.spec.OnNotify, Env: b.spec.Allowed(), Dir: row.Dir}.Command()
 	if err == nil {
 		cmd.Stdin = bytes.NewReader(append(data, '\n'))
 		err = cmd.Start()
 	}
 	if err != nil {
-		h.note("onNotify: "+firstLine(err), false)
+		b.note("onNotify: "+store.Problem(err), false)
 		return
 	}
-	h.clients.Go(func() {
+	b.errands.Go(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), notifyTime)
 		defer cancel()
 		context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })

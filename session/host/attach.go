@@ -13,22 +13,22 @@ import (
 
 // attach takes the client's terminal, and reads and writes it directly: a key then
 // passes through one process, not two. It returns once it has let go.
-func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
+func (s *server) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 	matcher, err := keys.NewMatcher(a.Bindings, wire.Literal)
 	if err != nil {
 		return wire.Response{}, err
 	}
 	var taken *takeover
-	err = h.call(func() error {
-		if taken = h.takeover; !a.ReadOnly { // looking starts no turn
-			h.restartNow(true)
+	err = s.call(func() error {
+		if taken = s.host.takeover; !a.ReadOnly { // looking starts no turn
+			s.host.restartNow(true)
 		}
 		return nil
 	})
 	if err != nil {
 		return wire.Response{}, err
 	}
-	h.renewGroup()
+	s.renewGroup()
 	fd, ok := c.TakeFile()
 	if !ok {
 		return wire.Response{}, errors.New("no terminal came with the request")
@@ -39,21 +39,21 @@ func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 		return wire.Response{}, err
 	}
 	defer file.Close()
-	v, err := h.console.Attach(file, a)
+	v, err := s.console.Attach(file, a)
 	if err != nil {
 		return wire.Response{}, err
 	}
 
-	ctx, cancel := context.WithCancelCause(h.ended)
+	ctx, cancel := context.WithCancelCause(s.ended)
 	context.AfterFunc(ctx, v.Interrupt)
 	if taken != nil {
 		defer context.AfterFunc(taken.ctx, func() { cancel(errHandedBack) })()
 	}
 	if a.Panel && !a.ReadOnly {
-		if displace := h.panel.Swap(&cancel); displace != nil {
+		if displace := s.panel.Swap(&cancel); displace != nil {
 			(*displace)(errDisplaced)
 		}
-		defer h.panel.CompareAndSwap(&cancel, nil)
+		defer s.panel.CompareAndSwap(&cancel, nil)
 	}
 	go func() { cancel(takeNotes(c, v)) }()
 	undone := make(chan struct{})
@@ -71,7 +71,7 @@ func (h *host) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 	}
 	left.Unsent = v.Leave()
 	if taken != nil && left.Action != "" && !a.ReadOnly {
-		_ = h.call(func() error { h.leaveNative(); return nil })
+		_ = s.call(func() error { s.host.leaveNative(); return nil })
 	}
 	// A shell that has since set the terminal up for itself is left alone.
 	if now, _ := wire.GetTermios(fd); errors.Is(context.Cause(ctx), errClientDied) && a.Modes != nil && raw != nil && now != nil && *now == *raw {

@@ -23,6 +23,12 @@ const (
 	SocketVariable = "ROOST_HOOK_SOCKET"
 )
 
+// A tracker keeps the record's conversation the one that the agent is in, so that a resume finds it.
+type tracker struct {
+	*base
+	following
+}
+
 // following is what one start of the agent has told of its conversation.
 type following struct {
 	reopened bool        // it was started on an earlier conversation
@@ -31,16 +37,16 @@ type following struct {
 	speaker  proc.ID     // the process whose hooks count
 }
 
-// chooseConversation settles which conversation the next start is in, and reports whether
+// choose settles which conversation the next start is in, and reports whether
 // that is an earlier one. An agent that never had a turn has none, and starts afresh.
-func (h *host) chooseConversation(again bool) (reopen bool, err error) {
-	r := &h.Record
+func (t *tracker) choose(again bool) (reopen bool, err error) {
+	r := &t.Record
 	if !r.ResumesByID() {
 		return again, nil
 	}
 	c := r.Profile.Conversation
 	if again && r.Conversation != "" && len(c.Stored) > 0 {
-		env := h.spec.envFor(r.Profile, profile.Values{Cwd: r.Dir, Session: r.ID, UUID: r.UUID})
+		env := t.spec.With(r.Profile, profile.Values{Cwd: r.Dir, Session: r.ID, UUID: r.UUID})
 		if id := c.Find(r.Conversation, func(name string) string { return agent.Getenv(env, name) }); id != "" {
 			r.Conversation, r.Begun = id, true
 		} else if r.Begun {
@@ -59,43 +65,43 @@ func (h *host) chooseConversation(again bool) (reopen bool, err error) {
 		r.Conversation = r.UUID
 	}
 	r.Tasked = r.Begun
-	h.following = following{reopened: r.Begun}
+	t.following = following{reopened: r.Begun}
 	if r.Begun && c.Confirms {
-		h.awaitConfirmation()
+		t.awaitConfirmation()
 	}
-	return r.Begun, h.setConversation(r.Conversation, r.Begun)
+	return r.Begun, t.set(r.Conversation, r.Begun)
 }
 
 // confirmTime bounds the wait for a hook that a newer agent may no longer run.
 const confirmTime = time.Minute
 
-func (h *host) awaitConfirmation() {
+func (t *tracker) awaitConfirmation() {
 	var timer *time.Timer
 	timer = time.AfterFunc(confirmTime, func() {
-		h.do(func() {
-			if h.following.unsure == timer {
-				h.following.unsure = nil
+		t.do(func() {
+			if t.unsure == timer {
+				t.unsure = nil
 			}
 		})
 	})
-	h.following.unsure = timer
+	t.unsure = timer
 }
 
 // hookDir is what {files} stands for.
-func (h *host) hookDir() string { return h.Path("hook") }
+func (t *tracker) hookDir() string { return t.Path("hook") }
 
-func (h *host) hooked() bool {
-	r := h.Record
+func (t *tracker) hooked() bool {
+	r := t.Record
 	return (r.ResumesByID() || r.Profile.Driven()) && r.Profile.Conversation.Hooked()
 }
 
 // writeHook writes the files of the profile's hook.
-func (h *host) writeHook() error {
-	if !h.hooked() {
+func (t *tracker) writeHook() error {
+	if !t.hooked() {
 		return nil
 	}
-	for name, text := range h.Record.Profile.Conversation.Files {
-		path := filepath.Join(h.hookDir(), name)
+	for name, text := range t.Record.Profile.Conversation.Files {
+		path := filepath.Join(t.hookDir(), name)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
 			return cannotStore(err)
 		}
@@ -104,66 +110,73 @@ func (h *host) writeHook() error {
 }
 
 // addHook returns env with the variables of the profile's hook.
-func (h *host) addHook(env []string, v profile.Values) []string {
-	if !h.hooked() {
+func (t *tracker) addHook(env []string, v profile.Values) []string {
+	if !t.hooked() {
 		return env
 	}
-	c := h.Record.Profile.Conversation
-	own := h.spec.EnvRules.Apply(nil, c.Environ(v, func(name string) string {
+	c := t.Record.Profile.Conversation
+	own := t.spec.EnvRules.Apply(nil, c.Environ(v, func(name string) string {
 		// A session launched from inside another inherits that one's hook, which is not the user's.
-		if value := agent.Getenv(env, name); !strings.HasPrefix(value, h.Home.Path("sessions")) {
+		if value := agent.Getenv(env, name); !strings.HasPrefix(value, t.Home.Path("sessions")) {
 			return value
 		}
 		return ""
 	}))
 	// Of two entries with one name, os/exec keeps the last.
-	return append(append(env, own...), binaryVariable+"="+v.Roost, SocketVariable+"="+h.Socket())
+	return append(append(env, own...), binaryVariable+"="+v.Roost, SocketVariable+"="+t.Socket())
 }
 
 // hear takes a hook's word, if it is from the session's own agent. That speaks before it
 // can start another, which inherits its hook: so only the first speaker counts, while it lives.
-func (h *host) hear(told wire.Conversation) error {
-	f := &h.following
-	speaker, ok := proc.Caller(told.PID, h.agent.Process())
-	if !h.Record.ResumesByID() || !ok || speaker != f.speaker && proc.Running(f.speaker) {
+func (t *tracker) hear(told wire.Conversation, a agent.Agent) error {
+	speaker, ok := proc.Caller(told.PID, a.Process())
+	if !t.Record.ResumesByID() || !ok || speaker != t.speaker && proc.Running(t.speaker) {
 		return errors.New("only the session's own agent may name its conversation")
 	}
 	if err := profile.CheckConversation(told.ID); err != nil && (!told.New || told.ID != "") {
 		return err
 	}
-	f.speaker = speaker
+	t.speaker = speaker
 	// An agent may pass through a new conversation on its way to the one that it reopens.
-	if told.New && (told.ID == h.Record.Conversation || f.unsure != nil || f.reopened && !h.agent.Status().Up) {
+	if told.New && (told.ID == t.Record.Conversation || t.unsure != nil || t.reopened && !a.Status().Up) {
 		return nil
 	}
-	f.unsure = nil
-	return h.setConversation(told.ID, !told.New)
+	t.unsure = nil
+	return t.set(told.ID, !told.New)
 }
 
 // follow learns what it can of the conversation from the screen.
-func (h *host) follow(s agent.Status) {
-	r, f := &h.Record, &h.following
-	if !r.ResumesByID() || f.speaker.PID != 0 || !s.Up {
+func (t *tracker) follow(s agent.Status) {
+	r := &t.Record
+	if !r.ResumesByID() || t.speaker.PID != 0 || !s.Up {
 		return
 	}
 	id, begun := r.Conversation, r.Begun
 	if !strings.HasPrefix(id, s.TitleID) && profile.CheckConversation(s.TitleID) == nil {
-		f.switched = id != ""
+		t.switched = id != ""
 		id, begun = s.TitleID, begun && id == ""
 	}
 	// A command such as /new stirs the screen too, and a quick first turn may pass unseen.
 	working := s.Turn && s.State == signals.Working && s.Reason != signals.ReasonMoving
-	finished := !f.switched && (s.State == signals.Done || s.State == signals.Failed)
-	_ = h.setConversation(id, begun || working || finished) // the record is stored again with each restart
+	finished := !t.switched && (s.State == signals.Done || s.State == signals.Failed)
+	_ = t.set(id, begun || working || finished) // the record is stored again with each restart
 }
 
-func (h *host) setConversation(id string, begun bool) error {
-	if h.Row.Conversation = ""; begun {
-		h.Row.Conversation = id
+func (t *tracker) set(id string, begun bool) error {
+	if t.Row.Conversation = ""; begun {
+		t.Row.Conversation = id
 	}
-	if id == h.Record.Conversation && begun == h.Record.Begun {
+	if id == t.Record.Conversation && begun == t.Record.Begun {
 		return nil
 	}
-	h.Record.Conversation, h.Record.Begun = id, begun
-	return h.SaveRecord(h.Record)
+	t.Record.Conversation, t.Record.Begun = id, begun
+	return t.SaveRecord(t.Record)
+}
+
+// followDriver keeps what a driver has learned.
+func (t *tracker) followDriver(s agent.Status) {
+	if r := &t.Record; r.Conversation != s.Conversation || r.Thread != s.Thread {
+		r.Conversation, r.Begun, r.Thread = s.Conversation, s.Conversation != "", s.Thread
+		_ = t.SaveRecord(*r) // it is stored again with each restart
+	}
 }

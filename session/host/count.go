@@ -20,6 +20,7 @@ const (
 // A counter keeps the row's branch and its lines added and removed. It has no timer:
 // only something that the agent does leads to a count.
 type counter struct {
+	*base
 	running bool
 	again   bool // the agent came to rest during the count that runs
 	pause   time.Duration
@@ -28,61 +29,59 @@ type counter struct {
 
 // counted reports whether the session's changes are its own enough to count. In a shared checkout
 // a job's are not, and a home directory that is a repository is too much to search unasked.
-func (h *host) counted() bool {
-	c := h.Record.Checkout
-	return c.Made() || c.Root != "" && !h.Record.Job() && c.Root != agent.Getenv(h.spec.Env, "HOME")
+func (c *counter) counted() bool {
+	in := c.Record.Checkout
+	return in.Made() || in.Root != "" && !c.Record.Job() && in.Root != agent.Getenv(c.spec.Env, "HOME")
 }
 
-// count acts on a change of the row from old.
-func (h *host) count(old store.Row) {
-	c, row := &h.counter, h.Row
-	switch {
-	case !h.counted() || !row.Alive || h.life.setup:
+// follow acts on a change of the row from old.
+func (c *counter) follow(old store.Row, l *life) {
+	switch row := c.Row; {
+	case !c.counted() || !row.Alive || l.setup:
 	case old.State == signals.Working && row.State != signals.Working && row.State != signals.Ready:
 		c.again, c.pause = true, 0
-		h.startCount()
+		c.startCount()
 	case row.State == signals.Working && old.State != signals.Working:
 		c.next = time.Now().Add(firstPause)
-	case row.State == signals.Working && row.Text != old.Text && h.Record.Checkout.Made() && time.Since(h.life.started) > firstPause && time.Now().After(c.next):
-		h.startCount()
+	case row.State == signals.Working && row.Text != old.Text && c.Record.Checkout.Made() && time.Since(l.started) > firstPause && time.Now().After(c.next):
+		c.startCount()
 	}
 }
 
-func (h *host) startCount() {
-	c := &h.counter
+func (c *counter) startCount() {
 	if c.running {
 		return
 	}
 	c.running, c.again = true, false
-	checkout, env, start := h.Record.Checkout, h.spec.allowedEnv(), time.Now()
-	h.clients.Go(func() {
-		n, err := checkout.Count(h.ended, env)
+	checkout, env, start := c.Record.Checkout, c.spec.Allowed(), time.Now()
+	c.errands.Go(func() {
+		n, err := checkout.Count(c.ended, env)
 		branch := checkout.Branch()
-		h.do(func() {
-			if c.pause = min(2*c.pause, longestPause); n != h.Row.Count || c.pause == 0 {
+		c.do(func() {
+			if c.pause = min(2*c.pause, longestPause); n != c.Row.Count || c.pause == 0 {
 				c.pause = firstPause
 			}
 			c.running, c.next = false, time.Now().Add(max(c.pause, 20*time.Since(start)))
 			if err == nil {
-				h.Row.Count, h.Row.Branch = n, signals.Inert(branch, store.MaxBranch)
+				c.Row.Count, c.Row.Branch = n, signals.Inert(branch, store.MaxBranch)
 			}
 			if c.again {
-				h.startCount()
+				c.startCount()
 			}
 		})
 	})
 }
 
 // countLast counts what the agent did since it was last at rest, before the row is stored for good.
-func (h *host) countLast() {
+func (c *counter) countLast(why ending) {
 	// A stop waits for git only when it cuts short the work in a worktree.
-	atWork := h.Record.Checkout.Made() && (h.Row.State == signals.Working || h.counter.running)
-	if !h.counted() || h.life.ending == shutdown || h.life.ending != notEnding && !atWork {
+	atWork := c.Record.Checkout.Made() && (c.Row.State == signals.Working || c.running)
+	if !c.counted() || why == shutdown || why != notEnding && !atWork {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lastCountTime)
 	defer cancel()
-	if n, err := h.Record.Checkout.Count(ctx, h.spec.allowedEnv()); err == nil {
-		h.Row.Count, h.Row.Branch = n, signals.Inert(h.Record.Checkout.Branch(), store.MaxBranch)
+	if n, err := c.Record.Checkout.Count(ctx, c.spec.Allowed()); err == nil {
+		c.Row.Count, c.Row.Branch = n, signals.Inert(c.Record.Checkout.Branch(), store.MaxBranch)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"roost/session/environ"
 	"roost/session/store"
 	"roost/session/wire"
 )
@@ -31,12 +32,12 @@ func FuzzRequest(f *testing.F) {
 		f.Fatal(err)
 	}
 	record := store.Record{ID: s.ID, Name: "a", Dir: home.Dir, Cols: 20, Rows: 5, Command: []string{"/bin/sh", "-c", "trap '' INT QUIT TSTP; seq 50; exec sleep 3600"}}
-	h, err := start(Spec{Home: home, Record: record, Env: os.Environ(), HistoryLines: 100}, nil)
+	h, err := start(Spec{Home: home, Record: record, Source: environ.Source{Env: os.Environ()}, HistoryLines: 100}, nil)
 	if err != nil {
 		f.Fatal(err)
 	}
 	go h.run()
-	f.Cleanup(func() { _, _ = h.answer(wire.Request{Op: wire.OpStop}) })
+	f.Cleanup(func() { _, _ = h.server.answer(wire.Request{Op: wire.OpStop}) })
 
 	f.Fuzz(func(t *testing.T, line string) {
 		var request wire.Request

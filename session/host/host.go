@@ -8,41 +8,34 @@ package host
 import (
 	"io"
 	"os"
+	"syscall"
 	"time"
 
 	"roost/session/agent"
-	"roost/session/console"
 	"roost/session/proc"
-	"roost/session/store"
 	"roost/session/wiring"
+	"roost/signals"
 )
 
+// A host decides when its agent starts and ends, and tells its parts what the agent does.
 type host struct {
-	// Any goroutine may use these.
-	loop
-	server
-	console *console.Console
-	rows    feed
-
-	// The rest is run's own. First, the session.
-	*store.Ledger
-	spec    Spec
-	speak   Protocol
+	*base
 	lock    io.Closer
 	signals chan os.Signal
-	outbox  outbox
-	alerter alerter
-	counter counter
 
-	// Then its agent's present start.
-	agent     agent.Agent
-	life      life
-	following following
-	takeover  *takeover
+	server   *server
+	feed     *feed
+	outbox   *outbox
+	counter  *counter
+	tracker  *tracker
+	launcher *launcher
+
+	life     *life
+	takeover *takeover
 }
 
 func (h *host) run() {
-	go h.serve(h.listener)
+	go h.server.serve(h.server.listener)
 	for h.settle() {
 		select {
 		case call := <-h.calls:
@@ -52,19 +45,31 @@ func (h *host) run() {
 			h.signalled(s)
 		}
 	}
-	h.listener.Close()
-	_ = h.SaveProcesses(proc.Family(append(proc.Adopted(), h.agent.Process())))
+	h.server.listener.Close()
+	_ = h.SaveProcesses(proc.Family(append(proc.Adopted(), h.life.Process())))
 	wiring.Undo(h.Session, h.Record)
 	h.lock.Close()
 	h.end()
 	h.farewell()
 }
 
+func (h *host) signalled(s os.Signal) {
+	switch s {
+	case syscall.SIGCHLD:
+		proc.Reap(h.life.Process().PID)
+	case MendSignal:
+		h.mend()
+	case syscall.SIGPIPE:
+	default:
+		h.life.stop(shutdown)
+	}
+}
+
 // farewell gives clients a moment to hear the end, and terminals to be restored.
 func (h *host) farewell() {
 	gone := make(chan struct{})
 	go func() {
-		h.clients.Wait()
+		h.errands.Wait()
 		close(gone)
 	}()
 	select {
@@ -81,10 +86,39 @@ func (h *host) settle() bool {
 	if goesOn {
 		status = h.read()
 		h.switchModel(status)
-		h.deliver(status)
-		h.showQueue()
+		if box, ok := h.life.Agent.(Mailbox); ok {
+			h.outbox.handOver(box, h.life, status, h.read)
+		} else {
+			h.outbox.deliver(h.life, status, h.tracker.unsure != nil)
+		}
 	}
-	h.commit()
-	h.outbox.report(h.Queue, h.Row)
+	old, _ := h.feed.latest()
+	h.counter.follow(old, h.life)
+	if old.Turn && !h.Row.Turn && h.Row.State == signals.Done {
+		h.turnEnded()
+	}
+	h.feed.commit()
+	h.outbox.report()
 	return goesOn
+}
+
+// read brings the row up to date with the agent, and returns its status.
+func (h *host) read() agent.Status {
+	l, row := h.life, &h.Row
+	s := l.status()
+	if l.driver() != nil { // what it has learned is kept also as it ends
+		row.Meter = s.Meter
+		h.tracker.followDriver(s)
+	}
+	row.Alive, row.PID, row.HostPID, row.ExitCode = true, l.Process().PID, os.Getpid(), nil
+	switch {
+	case l.restart != nil:
+		row.Text, row.Evidence = "restarting after a crash", s.Evidence
+	case s.ExitCode != nil || l.ending != notEnding:
+		// The row stays as it was until the end is settled.
+	default:
+		h.tracker.follow(s)
+		l.show(s)
+	}
+	return s
 }

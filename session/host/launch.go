@@ -1,10 +1,8 @@
 package host
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"time"
 
 	"roost/profile"
 	"roost/session/agent"
@@ -14,6 +12,14 @@ import (
 	"roost/session/tty"
 )
 
+// A launcher works out each start of the agent, and makes it.
+type launcher struct {
+	*base
+	outbox  *outbox
+	tracker *tracker
+	speak   Protocol
+}
+
 // A plan is one start of the agent, worked out.
 type plan struct {
 	agent.Config
@@ -22,29 +28,43 @@ type plan struct {
 }
 
 // launch starts the agent, or worktreeSetup in its place: again, if either has run before.
-func (h *host) launch(again bool) error {
-	p, err := h.plan(again && !h.Record.Unstarted)
+// During a takeover it starts the agent's own interface.
+func (l *launcher) launch(again bool, taken *takeover) (*life, error) {
+	r := &l.Record
+	p, err := l.plan(again && !r.Unstarted)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if p.typeTask && !again {
-		if _, err := h.enqueue(store.Reply{Text: h.Record.Task, AfterTurn: true}); err != nil {
-			return err
+		if _, err := l.outbox.enqueue(store.Reply{Text: r.Task, AfterTurn: true}); err != nil {
+			return nil, err
 		}
 	}
-	if err := CheckDir(h.Record); err != nil {
-		return err
+	if err := CheckDir(*r); err != nil {
+		return nil, err
 	}
-	setup := h.needsSetup()
-	h.Record.Tasked = h.Record.Tasked || p.HasTask && !setup
-	if err := h.SaveRecord(h.Record); err != nil {
-		return cannotStore(err)
+	setup := r.NeedsSetup && len(l.spec.WorktreeSetup) > 0
+	r.Tasked = r.Tasked || p.HasTask && !setup
+	if err := l.SaveRecord(*r); err != nil {
+		return nil, cannotStore(err)
 	}
-	a, err := h.startAgent(p)
-	if err == nil {
-		h.launched(a, setup)
+	var a agent.Agent
+	if setup {
+		a, err = l.startSetup(p.Config)
+	} else {
+		a, err = l.startAgent(p, taken)
 	}
-	return err
+	if err != nil {
+		return nil, err
+	}
+	if r.Unstarted && !setup {
+		r.Unstarted = false
+		_ = l.SaveRecord(*r) // at worst a resume gives the task again
+	}
+	l.Row.Model, l.Row.Thinking, l.Row.Interrupted, l.Row.Turn = r.Model, r.Thinking, false, false
+	l.note("started", false)
+	_ = l.SaveProcesses([]proc.ID{a.Process()}) // a full disk must not cost the agent
+	return newLife(l.base, a, setup), nil
 }
 
 // CheckDir refuses to start a session whose directory has gone.
@@ -56,19 +76,19 @@ func CheckDir(r store.Record) error {
 }
 
 // plan settles the conversation, the command and the environment, and writes the files that those name.
-func (h *host) plan(again bool) (p plan, err error) {
-	reopen, err := h.chooseConversation(again)
+func (l *launcher) plan(again bool) (p plan, err error) {
+	reopen, err := l.tracker.choose(again)
 	if err != nil {
 		return p, err
 	}
-	r := h.Record // a copy, since equip changes the profile for this start alone
+	r := l.Record // a copy, since equip changes the profile for this start alone
 	self, _ := os.Executable()
 	p.values = profile.Values{
 		Task: r.Task, Model: r.Model, Thinking: r.Thinking, Cwd: r.Dir, Session: r.ID, UUID: r.UUID,
-		Roost: self, Conversation: r.Conversation, Files: h.hookDir(),
+		Roost: self, Conversation: r.Conversation, Files: l.tracker.hookDir(),
 	}
-	p.Config = agent.Config{Dir: r.Dir, Profile: r.Profile, Job: r.Job(), Tasked: again && r.Tasked, Console: h.console, Changed: h.poke}
-	h.equip(&r, &p.values, &p.Config)
+	p.Config = agent.Config{Dir: r.Dir, Profile: r.Profile, Job: r.Job(), Tasked: again && r.Tasked, Console: l.console, Changed: l.poke}
+	l.equip(&r, &p)
 	switch {
 	case len(r.Command) > 0:
 		p.Argv, p.HasTask, p.Opaque = r.Command, r.Job(), !r.Job()
@@ -81,40 +101,63 @@ func (h *host) plan(again bool) (p plan, err error) {
 		p.Argv, p.typeTask = r.Profile.StartArgv(p.values)
 		p.HasTask = r.Task != "" && !p.typeTask
 	}
-	p.Env = h.addHook(h.environment(r.Profile, p.values), p.values)
-	return p, h.writeHook()
+	l.Record.Env, l.Record.EnvNames = profile.Keep(l.spec.Allowed())
+	p.Env = l.tracker.addHook(l.spec.OfAgent(l.Session, r.Profile, p.values), p.values)
+	return p, l.tracker.writeHook()
+}
+
+// equip gives one start of the agent its group's tools. Without them it still gets work and messages, so it runs regardless.
+func (l *launcher) equip(r *store.Record, p *plan) {
+	if l.spec.Wiring.Mode == "" {
+		return
+	}
+	p.Env = l.spec.With(r.Profile, p.values)
+	if err := l.spec.Wiring.Apply(l.Session, r, &p.values, &p.Config); err != nil {
+		l.Row.Problem = "it may lack MCP tools: " + store.Problem(err)
+		l.note(l.Row.Problem, false)
+	}
+}
+
+// startSetup starts worktreeSetup in place of the agent that c describes, on a terminal whatever that agent's mode.
+func (l *launcher) startSetup(c agent.Config) (agent.Agent, error) {
+	c.Argv, c.Dir, c.Profile, c.Job, c.HasTask = l.spec.WorktreeSetup, l.Record.Checkout.Root, profile.Profile{}, true, true
+	c.Env = append(c.Env, "PWD="+c.Dir, "ROOST_SOURCE_DIR="+l.Record.Checkout.Source)
+	a, err := tty.Start(c)
+	if err != nil {
+		return nil, fmt.Errorf("worktreeSetup: %w", err)
+	}
+	return a, nil
 }
 
 // startAgent starts the kind of agent that the session is to have now.
-func (h *host) startAgent(p plan) (_ agent.Agent, err error) {
-	c := p.Config
-	if h.needsSetup() {
-		return h.startSetup(c)
-	}
-	if c.Env, err = driver.Bill(c, h.Record.BillingChoice()); err != nil {
+func (l *launcher) startAgent(p plan, taken *takeover) (_ agent.Agent, err error) {
+	c, r := p.Config, l.Record
+	if c.Env, err = driver.Bill(c, r.BillingChoice()); err != nil {
 		return nil, err
 	}
 	switch {
-	case h.takeover != nil:
-		return h.startNative(c, p.values)
+	case taken != nil:
+		return l.startNative(c, p.values, taken)
 	case c.Profile.Driven():
-		return h.startDriver(c)
+		return driver.Start(c, driver.Options{
+			Model: r.Model, Thinking: r.Thinking, Billing: r.BillingChoice(), Conversation: r.Conversation,
+			Thread: r.Thread, Meter: l.Row.Meter, Files: l.Path(""),
+			Reply: func(text string) error { return l.outbox.post(store.Reply{Text: text}) },
+		})
 	case c.Profile.Protocol:
-		return h.speak(c, h.line())
+		return l.speak(c, l.outbox.line())
 	}
 	return tty.Start(c)
 }
 
-// launched makes a the session's agent.
-func (h *host) launched(a agent.Agent, setup bool) {
-	r := &h.Record
-	h.agent, h.life = a, life{model: r.Model, started: time.Now(), setup: setup}
-	h.life.ctx, h.life.cancel = context.WithCancel(context.Background())
-	if r.Unstarted && !setup {
-		r.Unstarted = false
-		_ = h.SaveRecord(*r) // at worst a resume gives the task again
+func (l *launcher) startNative(c agent.Config, v profile.Values, taken *takeover) (agent.Agent, error) {
+	c.Argv = v.Expand(c.Profile.Native)
+	a, err := tty.Start(c)
+	if err != nil {
+		return nil, err
 	}
-	h.Row.Model, h.Row.Thinking, h.Row.Interrupted, h.Row.Turn = r.Model, r.Thinking, false, false
-	h.note("started", false)
-	_ = h.SaveProcesses([]proc.ID{a.Process()}) // a full disk must not cost the agent
+	l.Record.Thread.Visited = true
+	_ = l.SaveRecord(l.Record) // it is stored again as the driver starts
+	close(taken.begun)
+	return native{a, taken}, nil
 }

@@ -32,10 +32,10 @@ func Dial(s store.Session) (*wire.Conn, error) {
 
 // mend writes again what was removed or cut short. What fails now is tried at the next call.
 func (h *host) mend() {
-	if h.listener.Removed() && h.HasRow() {
+	if h.server.listener.Removed() && h.HasRow() {
 		h.mendDir()
 	}
-	if a, ok := h.agent.(agent.Mender); ok {
+	if a, ok := h.life.Agent.(agent.Mender); ok {
 		a.Mend()
 	}
 	if h.RecordCutShort() {
@@ -49,10 +49,10 @@ func (h *host) mendDir() {
 	if lock, err := acquire(h.Session); err == nil {
 		h.lock = lock
 	}
-	if listener, err := h.listener.Again(); err == nil {
-		h.listener = listener
-		go h.serve(listener)
+	if listener, err := h.server.listener.Again(); err == nil {
+		h.server.listener = listener
+		go h.server.serve(listener)
 	}
 	h.console.Reopen()
-	_ = errors.Join(h.rows.events.Close(), h.SaveQueue(h.Queue), h.SaveProcesses([]proc.ID{h.agent.Process()}), h.writeHook())
+	_ = errors.Join(h.events.Close(), h.SaveQueue(h.Queue), h.SaveProcesses([]proc.ID{h.life.Process()}), h.tracker.writeHook())
 }

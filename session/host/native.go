@@ -9,7 +9,6 @@ import (
 	"roost/session/agent"
 	"roost/session/observe"
 	"roost/session/store"
-	"roost/session/tty"
 	"roost/signals"
 )
 
@@ -48,7 +47,7 @@ func (h *host) takeOver(force bool) error {
 			}
 			h.takeover = &takeover{begun: make(chan struct{})}
 			h.takeover.ctx, h.takeover.end = context.WithCancel(context.Background())
-			h.stop(swap)
+			h.life.stop(swap)
 		} else if h.takeover.ctx.Err() != nil {
 			return errors.New("it is being handed back\nhint: try again in a moment")
 		}
@@ -67,7 +66,7 @@ func (h *host) takeOver(force bool) error {
 }
 
 func (h *host) checkTakeover(force bool) error {
-	r, s := h.Record, h.agent.Status()
+	r, s := h.Record, h.life.Status()
 	switch {
 	case !r.Profile.Driven():
 		return errors.New("the session runs in its own interface already\nhint: attach without --native")
@@ -87,20 +86,8 @@ func (h *host) checkTakeover(force bool) error {
 		return errors.New("it has no conversation to open yet\nhint: give it a task first")
 	}
 	// Checked while the driver still runs.
-	_, err := agent.Find(r.Profile.Native[0], r.Dir, h.environment(r.Profile, profile.Values{Cwd: r.Dir}))
+	_, err := agent.Find(r.Profile.Native[0], r.Dir, h.spec.With(r.Profile, profile.Values{Cwd: r.Dir}))
 	return errors.Join(err, profile.CheckConversation(r.Conversation))
-}
-
-func (h *host) startNative(c agent.Config, v profile.Values) (agent.Agent, error) {
-	c.Argv = v.Expand(c.Profile.Native)
-	a, err := tty.Start(c)
-	if err != nil {
-		return nil, err
-	}
-	h.Record.Thread.Visited = true
-	_ = h.SaveRecord(h.Record) // it is stored again as the driver starts
-	close(h.takeover.begun)
-	return native{a, h.takeover}, nil
 }
 
 // leaveNative hands back once the interface is at rest, so that leaving cuts no turn short.
@@ -112,17 +99,17 @@ func (h *host) leaveNative() {
 
 // endTakeover hands back now.
 func (h *host) endTakeover() {
-	if n, ok := h.agent.(native); ok && h.life.ending == notEnding {
+	if n, ok := h.life.Agent.(native); ok && h.life.ending == notEnding {
 		n.leaving = true
 		n.end()
 		h.Row.State, h.Row.Text = signals.Working, "handing back"
-		h.stop(swap)
+		h.life.stop(swap)
 	}
 }
 
 // settleTakeover brings the driver back when the interface has exited, or has been left.
 func (h *host) settleTakeover() {
-	n, ok := h.agent.(native)
+	n, ok := h.life.Agent.(native)
 	if !ok {
 		return
 	}

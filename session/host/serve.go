@@ -15,15 +15,16 @@ import (
 	"roost/signals"
 )
 
-// A server is what a host's clients share.
+// A server answers a host's clients, each on a goroutine of its own. It touches the host's state only through call and do.
 type server struct {
+	*base
+	host      *host
 	listener  *wire.Listener
-	clients   sync.WaitGroup                          // and whatever else a leaving host waits a moment for
 	answering sync.Mutex                              // a dialog
 	panel     atomic.Pointer[context.CancelCauseFunc] // ends the attach of the panel that types
 }
 
-func (h *host) serve(listener *wire.Listener) {
+func (s *server) serve(listener *wire.Listener) {
 	for {
 		c, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -32,18 +33,18 @@ func (h *host) serve(listener *wire.Listener) {
 			time.Sleep(50 * time.Millisecond) // out of descriptors
 			continue
 		}
-		h.clients.Go(func() { h.converse(c) })
+		s.errands.Go(func() { s.converse(c) })
 	}
 }
 
-func (h *host) converse(c *wire.Conn) {
+func (s *server) converse(c *wire.Conn) {
 	defer func() {
 		if fd, ok := c.TakeFile(); ok {
 			_ = syscall.Close(fd)
 		}
 		c.Close()
 	}()
-	row, _ := h.rows.latest()
+	row, _ := s.host.feed.latest()
 	if wire.Send(c, wire.Response{Version: wire.Version, Row: &row}) != nil {
 		return
 	}
@@ -52,17 +53,17 @@ func (h *host) converse(c *wire.Conn) {
 	switch {
 	case err != nil:
 	case request.Op == wire.OpWatch:
-		h.watch(untilClosed(c), c)
+		s.watch(untilClosed(c), c)
 		return
 	case request.Op == wire.OpPreview:
 		ctx, cancel := context.WithCancel(untilClosed(c))
-		defer context.AfterFunc(h.ended, cancel)()
-		h.console.Preview(ctx, request.Window, func(f wire.Frame) error { return wire.Send(c, wire.Response{Frame: &f}) })
+		defer context.AfterFunc(s.ended, cancel)()
+		s.console.Preview(ctx, request.Window, func(f wire.Frame) error { return wire.Send(c, wire.Response{Frame: &f}) })
 		return
 	case request.Op == wire.OpAttach && request.Attach != nil:
-		response, err = h.attach(c, *request.Attach)
+		response, err = s.attach(c, *request.Attach)
 	default:
-		response, err = h.answer(request)
+		response, err = s.answer(request)
 	}
 	if response.Gone = errors.Is(err, errGone); err != nil {
 		response.Error = err.Error()
@@ -81,11 +82,11 @@ func untilClosed(c *wire.Conn) context.Context {
 }
 
 // watch sends each row. A slow client skips to the latest.
-func (h *host) watch(ctx context.Context, c *wire.Conn) {
+func (s *server) watch(ctx context.Context, c *wire.Conn) {
 	var sent store.Row
 	var onBeat <-chan time.Time
 	for due := false; ; {
-		row, changed := h.rows.latest()
+		row, changed := s.host.feed.latest()
 		if due || !sameButText(sent, row) {
 			if wire.Send(c, wire.Response{Row: &row}) != nil || !row.Alive {
 				return

@@ -9,7 +9,7 @@ import (
 	"os/exec"
 	"syscall"
 
-	"roost/profile"
+	"roost/session/environ"
 	"roost/session/proc"
 	"roost/session/store"
 	"roost/session/wire"
@@ -23,13 +23,11 @@ type Spec struct {
 	Resume bool         // the session has run before
 	Reply  *store.Reply // to queue before the start
 
-	Env      []string // the launcher's
-	EnvRules profile.EnvRules
+	environ.Source
 
 	Wiring        wiring.Plan
 	HistoryLines  int
 	AutoResume    bool
-	WorkspaceEnv  string
 	WorktreeSetup []string
 	OnNotify      []string
 }

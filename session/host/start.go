@@ -17,11 +17,19 @@ import (
 	"roost/session/wiring"
 )
 
+func newHost(spec Spec, speak Protocol) *host {
+	b := &base{loop: newLoop(), spec: spec}
+	h := &host{base: b, signals: make(chan os.Signal, 4), outbox: &outbox{base: b}, counter: &counter{base: b}, tracker: &tracker{base: b}}
+	h.server = &server{base: b, host: h}
+	h.feed = &feed{base: b, mend: h.mend, alerter: alerter{wake: b.poke}}
+	h.launcher = &launcher{base: b, outbox: h.outbox, tracker: h.tracker, speak: speak}
+	return h
+}
+
 // start takes the session over, and starts its agent.
 func start(spec Spec, speak Protocol) (_ *host, err error) {
 	s := spec.Home.Session(spec.Record.ID)
-	h := &host{loop: newLoop(), spec: spec, speak: speak, signals: make(chan os.Signal, 4)}
-	h.alerter.wake = h.poke
+	h := newHost(spec, speak)
 	// A closed pipe is the launcher's going, and no reason to end.
 	signal.Notify(h.signals, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGCHLD, syscall.SIGPIPE, MendSignal)
 	if h.lock, err = acquire(s); err != nil {
@@ -32,14 +40,14 @@ func start(spec Spec, speak Protocol) (_ *host, err error) {
 		return nil, err
 	}
 	h.console = console.New(s, sc, h.Row.Name, h.poke)
-	if h.listener, err = wire.Listen(s.Socket()); err != nil {
+	if h.server.listener, err = wire.Listen(s.Socket()); err != nil {
 		return nil, err
 	}
 	lastSeq := h.Queue.LastSeq
 	if err := h.begin(); err != nil {
 		return nil, h.giveUp(err, h.spec.Reply != nil && h.Queue.LastSeq > lastSeq)
 	}
-	h.rows.publish(h.Row)
+	h.feed.publish()
 	return h, nil
 }
 
@@ -77,9 +85,9 @@ func (h *host) open(s store.Session) (sc *screen.Screen, err error) {
 	if sc == nil {
 		sc = screen.New(record.Cols, record.Rows, h.spec.HistoryLines)
 	}
-	h.Record, h.rows.events = record, s.Events()
+	h.Record, h.events = record, s.Events()
 	h.Row.Stint++
-	h.skipHandled()
+	h.outbox.skipHandled()
 	return sc, nil
 }
 
@@ -90,25 +98,27 @@ func (h *host) begin() error {
 	}
 	if h.spec.Reply != nil {
 		go h.renewGroup()
-		if _, err := h.enqueue(*h.spec.Reply); err != nil {
+		if _, err := h.outbox.enqueue(*h.spec.Reply); err != nil {
 			return err
 		}
 	}
-	if err := h.launch(h.spec.Resume); err != nil {
+	first, err := h.launcher.launch(h.spec.Resume, nil)
+	if err != nil {
 		return err
 	}
+	h.life = first
 	h.read()
-	return cannotStore(h.saveRow())
+	return cannotStore(h.feed.saveRow())
 }
 
 // giveUp undoes a start that failed, and returns the launcher's error. If its reply was queued, that stays.
 func (h *host) giveUp(cause error, queued bool) error {
-	h.listener.Close()
-	if h.agent != nil {
-		h.agent.Stop()
+	h.server.listener.Close()
+	if h.life != nil {
+		h.life.Stop()
 	}
 	wiring.Undo(h.Session, h.Record)
-	if h.Row.Problem = firstLine(cause); h.spec.Resume && h.agent == nil {
+	if h.Row.Problem = store.Problem(cause); h.spec.Resume && h.life == nil {
 		_ = h.SaveRow(h.Row.Ended(h.Row.State)) // the launcher hears the cause too
 	}
 	if !queued {
@@ -116,12 +126,4 @@ func (h *host) giveUp(cause error, queued bool) error {
 	}
 	_ = h.SetQueue(h.Queue.Refused()) // at worst a repeat is queued behind it
 	return fmt.Errorf("%w\nhint: the reply is kept for the next resume", cause)
-}
-
-// cannotStore words the failure to write one of the session's files, if there was one.
-func cannotStore(err error) error {
-	if err != nil {
-		return fmt.Errorf("cannot store the session: %w", err)
-	}
-	return nil
 }

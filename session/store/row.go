@@ -81,6 +81,12 @@ type Row struct {
 // HeldStarting is the one reason for holding a reply that passes by itself, and soon.
 const HeldStarting = "the agent is starting"
 
+// Problem words an error for a row: without its hint, and inert.
+func Problem(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return signals.Inert(line, 400)
+}
+
 // Sending reports whether a reply is being typed, or is about to be.
 func (r Row) Sending() bool {
 	return r.Alive && r.Queued > 0 && (r.Held == "" || r.Held == HeldStarting)

@@ -14,7 +14,7 @@ import (
 
 	"roost/profile"
 	"roost/session"
-	"roost/session/host"
+	"roost/session/environ"
 	"roost/session/keys"
 	"roost/session/remote"
 	"roost/session/store"
@@ -70,7 +70,7 @@ func Run(ctx context.Context, home store.Home, o Options) (Result, error) {
 	if err != nil {
 		return result, err
 	}
-	own := os.Getenv(host.SessionVariable)
+	own := os.Getenv(environ.SessionVariable)
 	if o.Start == own {
 		return result, errors.New("a session cannot be attached from inside itself\nhint: detach first")
 	}
@@ -79,7 +79,7 @@ func Run(ctx context.Context, home store.Home, o Options) (Result, error) {
 		return result, err
 	}
 	defer t.restore()
-	host.RenewSSHAgent(home)
+	environ.RenewSSHAgent(home)
 	stay := stay{terminal: t, alerts: o.Alerts, signals: make(chan os.Signal, 4)}
 	signal.Notify(stay.signals, syscall.SIGWINCH, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT)
 	defer signal.Stop(stay.signals)

@@ -11,7 +11,7 @@ import (
 
 	"roost/session"
 	"roost/session/board"
-	"roost/session/host"
+	"roost/session/environ"
 	"roost/session/store"
 	"roost/signals"
 )
@@ -91,7 +91,7 @@ func (f *boardFlags) verb(verb session.BoardVerb, use, short string, count cobra
 					return err
 				}
 			}
-			if own := os.Getenv(host.SessionVariable); f.As == "" && own != "" {
+			if own := os.Getenv(environ.SessionVariable); f.As == "" && own != "" {
 				if r, _ := home.Session(own).Record(); r.Group != "" && r.Profile.Name != "shell" && (f.Group == "" || f.Group == r.Group) {
 					f.As = own
 				}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/config"
+	"roost/session/environ"
 	"roost/session/host"
 	"roost/session/proc"
 	"roost/session/protocol"
@@ -135,7 +136,7 @@ func action(body func(ctx context.Context, home store.Home, args []string) error
 		dir, err := config.StateDir()
 		if err == nil {
 			home := store.Home{Dir: dir}
-			host.RenewSSHAgent(home)
+			environ.RenewSSHAgent(home)
 			if err = addHosts(cmd, home); err == nil {
 				err = body(cmd.Context(), home, args)
 			}

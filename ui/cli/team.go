@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"roost/session"
-	"roost/session/host"
+	"roost/session/environ"
 	"roost/session/store"
 	"roost/ui/mcp"
 )
@@ -55,7 +55,7 @@ func stopAll(ctx context.Context, home store.Home, rows []store.Row) error {
 		_, err := session.Do(ctx, home, session.Stop{Session: row.ID})
 		return err
 	}
-	own := slices.IndexFunc(rows, func(r store.Row) bool { return r.ID == os.Getenv(host.SessionVariable) })
+	own := slices.IndexFunc(rows, func(r store.Row) bool { return r.ID == os.Getenv(environ.SessionVariable) })
 	if own < 0 {
 		return each(rows, stop)
 	}
@@ -100,7 +100,7 @@ func mcpCommand() *cobra.Command {
 		Long: "Serve a session's group to its agent, as MCP tools on standard input and output.\n" +
 			"Sessions in a group are given this server; you need not set it up.",
 		RunE: action(func(ctx context.Context, home store.Home, _ []string) error {
-			self := os.Getenv(host.SessionVariable)
+			self := os.Getenv(environ.SessionVariable)
 			if as != "" {
 				s, err := session.Resolve(home, as)
 				if err != nil {

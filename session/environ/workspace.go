@@ -1,4 +1,4 @@
-package host
+package environ
 
 import (
 	"context"
@@ -14,6 +14,7 @@ import (
 
 	"roost/session/agent"
 	"roost/session/proc"
+	"roost/session/store"
 	"roost/session/worktree"
 )
 
@@ -26,20 +27,19 @@ const (
 	shellFiles  = direnvFiles + " mise.toml .mise.toml mise.local.toml .tool-versions .nvmrc .node-version .python-version .ruby-version"
 )
 
-// LoadWorkspace gives Env what the session's directory would add to it in the user's shell.
+// LoadWorkspace gives Env what dir would add to it in the user's shell.
 // In a directory with nothing to load, nothing is run. After an error, Env is as it was.
-func (s *Spec) LoadWorkspace() error {
-	dir := s.Record.Dir
+func (s *Source) LoadWorkspace(dir string) error {
 	// What direnv loaded for the launcher's directory must not follow it to another.
 	loaded := strings.TrimPrefix(agent.Getenv(s.Env, "DIRENV_DIR"), "-")
 	foreign := loaded != "" && !worktree.Within(dir, loaded)
-	useShell := s.WorkspaceEnv == "shell" && (foreign || s.finds(shellFiles))
-	if !useShell && (s.WorkspaceEnv != "direnv" || !foreign && !s.finds(direnvFiles)) {
+	useShell := s.WorkspaceEnv == "shell" && (foreign || s.finds(dir, shellFiles))
+	if !useShell && (s.WorkspaceEnv != "direnv" || !foreign && !s.finds(dir, direnvFiles)) {
 		return nil
 	}
 	start := time.Now()
 	// A project's .envrc is not to see what its agent may not.
-	w := workspace{dir: dir, env: s.allowedEnv(), deadline: start.Add(workspaceTime * 3 / 4)}
+	w := workspace{dir: dir, env: s.Allowed(), deadline: start.Add(workspaceTime * 3 / 4)}
 	var shellErr error
 	if useShell {
 		env, err := w.fromShell()
@@ -53,15 +53,15 @@ func (s *Spec) LoadWorkspace() error {
 	if env != nil {
 		s.Env = env
 	} else if err = errors.Join(shellErr, err); err != nil {
-		return fmt.Errorf("the directory's own environment was not loaded: %s", firstLine(err))
+		return fmt.Errorf("the directory's own environment was not loaded: %s", store.Problem(err))
 	}
 	return nil
 }
 
-// finds looks from the session's directory up to the home directory, whose files the launcher's shell has read.
-func (s *Spec) finds(names string) bool {
+// finds looks from start up to the home directory, whose files the launcher's shell has read.
+func (s *Source) finds(start, names string) bool {
 	home := agent.Getenv(s.Env, "HOME")
-	for dir := s.Record.Dir; dir != filepath.Dir(dir) && (dir != home || dir == s.Record.Dir); dir = filepath.Dir(dir) {
+	for dir := start; dir != filepath.Dir(dir) && (dir != home || dir == start); dir = filepath.Dir(dir) {
 		for name := range strings.FieldsSeq(names) {
 			if syscall.Access(dir+"/"+name, 0) == nil {
 				return true

@@ -13,6 +13,7 @@ import (
 
 // An outbox is the delivery of replies: one at a time, in order, each at most once.
 type outbox struct {
+	*base
 	current int                        // the reply being typed, or 0
 	waiters map[int]chan wire.Response // senders, by reply
 	retry   *time.Timer
@@ -20,43 +21,58 @@ type outbox struct {
 
 func (o *outbox) typing() bool { return o.current != 0 }
 
-// retryLater calls wake in a while: nothing announces that a full disk has room again.
-func (o *outbox) retryLater(wake func()) {
+// retryLater tries again in a while: nothing announces that a full disk has room again.
+func (o *outbox) retryLater() {
 	if o.retry != nil {
 		o.retry.Stop()
 	}
-	o.retry = time.AfterFunc(2*time.Second, wake)
+	o.retry = time.AfterFunc(2*time.Second, o.poke)
 }
 
 // enqueue stores a reply, and returns its number.
-func (h *host) enqueue(r store.Reply) (int, error) {
-	if h.Queue.LastSeq == 0 && !h.Record.Tasked {
-		r.Text = h.spec.Wiring.Brief(h.Record, r.Text)
+func (o *outbox) enqueue(r store.Reply) (int, error) {
+	if o.Queue.LastSeq == 0 && !o.Record.Tasked {
+		r.Text = o.spec.Wiring.Brief(o.Record, r.Text)
 	}
-	q, err := h.Queue.Add(r)
+	q, err := o.Queue.Add(r)
 	if err == nil {
-		err = h.SetQueue(q)
+		err = o.SetQueue(q)
 	}
 	return q.LastSeq, err
 }
 
+// post is enqueue for any goroutine but the host's own.
+func (o *outbox) post(r store.Reply) error {
+	return o.call(func() error {
+		_, err := o.enqueue(r)
+		return err
+	})
+}
+
+// keep takes the queue as it now is, even if it cannot be stored. The disk then has
+// a reply too many, or one as in doubt, and never one too few.
+func (o *outbox) keep(q store.Queue) {
+	o.KeepQueue(q)
+	_ = o.SaveQueue(q)
+}
+
 // hold returns why the next reply must wait.
-func (h *host) hold(s agent.Status, next store.Reply) string {
+func (o *outbox) hold(l *life, s agent.Status, unsure bool, next store.Reply) string {
 	switch {
-	case s.ExitCode != nil && h.outbox.typing():
+	case s.ExitCode != nil && o.typing():
 		return "" // it may be the reply that ended it, and its outcome is about to be known
-	case s.ExitCode != nil || h.life.ending != notEnding:
+	case s.ExitCode != nil || l.ending != notEnding:
 		return store.HeldStarting
-	case h.outbox.typing():
-		if s.Draft || h.Record.Profile.Driven() { // the reply itself, or its turn
+	case o.typing():
+		if s.Draft || o.Record.Profile.Driven() { // the reply itself, or its turn
 			return ""
 		}
 		return s.Hold
 	case s.Hold != "":
 		return s.Hold
-	case h.following.unsure != nil:
+	case unsure:
 		return store.HeldStarting
-	case h.typedTo():
+	case o.typedTo():
 		return "someone is attached"
 	case next.Peer != nil && s.State == signals.NeedsInput:
 		return "the agent is waiting for you"
@@ -69,56 +85,61 @@ func (h *host) hold(s agent.Status, next store.Reply) string {
 }
 
 // deliver starts typing the next reply, if nothing holds it.
-func (h *host) deliver(s agent.Status) {
-	if box, ok := h.agent.(Mailbox); ok {
-		h.handOver(box, s)
-		return
+// With unsure, the agent has yet to confirm that it is in the right conversation.
+func (o *outbox) deliver(l *life, s agent.Status, unsure bool) {
+	if d := l.driver(); d != nil {
+		defer func() { d.ShowQueue(o.held()) }()
 	}
-	next, ok := h.Queue.Next()
-	h.Row.Held, h.Row.Draft = "", false
+	next, ok := o.Queue.Next()
+	o.Row.Held, o.Row.Draft = "", false
 	if !ok {
 		return
 	}
-	if h.Row.Held = h.hold(s, next); h.Row.Held != "" || h.outbox.typing() {
-		h.Row.Draft = s.Draft && !h.outbox.typing()
+	if o.Row.Held = o.hold(l, s, unsure, next); o.Row.Held != "" || o.typing() {
+		o.Row.Draft = s.Draft && !o.typing()
 		return
 	}
 	// Stored first: after a crash it must be in doubt, and not typed again.
-	if err := h.SetQueue(h.Queue.With(next.Seq, store.Typing)); err != nil {
-		h.Row.Held = firstLine(err)
-		h.outbox.retryLater(h.poke)
+	if err := o.SetQueue(o.Queue.With(next.Seq, store.Typing)); err != nil {
+		o.Row.Held = store.Problem(err)
+		o.retryLater()
 		return
 	}
-	h.outbox.current = next.Seq
-	a, ctx := h.agent, h.life.ctx
+	o.current = next.Seq
 	go func() {
-		err := a.Submit(ctx, next)
-		h.do(func() { h.delivered(next, err) })
+		err := l.Submit(l.ctx, next)
+		o.do(func() { o.delivered(next, err) })
 	}()
 }
 
-func (h *host) delivered(r store.Reply, err error) {
-	h.outbox.current = 0
-	q := h.Queue.Without(r.Seq)
+// held returns how many replies wait for something other than each other.
+func (o *outbox) held() int {
+	if o.Row.Held == "" || o.typing() {
+		return 0
+	}
+	return o.Row.Queued
+}
+
+func (o *outbox) delivered(r store.Reply, err error) {
+	o.current = 0
+	q := o.Queue.Without(r.Seq)
 	switch {
 	case errors.Is(err, agent.ErrHeld):
-		q = h.Queue.With(r.Seq, store.Waiting)
+		q = o.Queue.With(r.Seq, store.Waiting)
 	case err != nil:
-		q = h.Queue.With(r.Seq, store.Unconfirmed)
-		h.note("reply unconfirmed: "+err.Error(), false)
-		h.outbox.answer(r.Seq, wire.Response{Error: "the reply is unconfirmed: " + err.Error() + "\nhint: its text is kept; see it with: roost replies"})
+		q = o.Queue.With(r.Seq, store.Unconfirmed)
+		o.note("reply unconfirmed: "+err.Error(), false)
+		o.answer(r.Seq, wire.Response{Error: "the reply is unconfirmed: " + err.Error() + "\nhint: its text is kept; see it with: roost replies"})
 	default:
-		h.replied(r)
+		o.replied(r)
 	}
-	// If this cannot be stored, the disk has the reply as in doubt, which is safe.
-	h.KeepQueue(q)
-	_ = h.SaveQueue(q)
+	o.keep(q)
 }
 
 // replied notes that the agent has a reply, which shows that the user has seen the row.
-func (h *host) replied(r store.Reply) {
-	h.Row.Problem, h.Row.Unread = "", false
-	h.note("reply: "+r.Text[:min(len(r.Text), 400)], false)
+func (o *outbox) replied(r store.Reply) {
+	o.Row.Problem, o.Row.Unread = "", false
+	o.note("reply: "+r.Text[:min(len(r.Text), 400)], false)
 }
 
 // await returns a channel for what becomes of a reply: submitted, held or in doubt.
@@ -139,7 +160,8 @@ func (o *outbox) answer(seq int, r wire.Response) {
 
 // report answers the senders whose replies have gone, or must wait. It follows the
 // row's publication, so that a sender never then reads a row from before its reply.
-func (o *outbox) report(q store.Queue, row store.Row) {
+func (o *outbox) report() {
+	q, row := o.Queue, o.Row
 	next, _ := q.Next()
 	for seq := range o.waiters {
 		switch {
