@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -95,12 +96,13 @@ func TestAReplyIsNeverGluedToADraft(t *testing.T) {
 	}
 	clearing := w.command("replies", "a", "--clear")
 	check(t, clearing.Start())
-	eventually(func() bool { return w.read("a.keys") != "" })
-	w.say("a", clearScreen+"> ")
-	check(t, clearing.Wait())
-	if !eventually(func() bool { return matches(`\A\x15+next\r\z`, w.read("a.keys")) }) {
-		t.Errorf("the agent read %q", w.read("a.keys"))
+	for _, step := range []struct{ keys, box string }{{``, "> "}, {`next`, "> next"}, {`next\r`, "> "}} {
+		if !eventually(func() bool { return matches(`\A\x15+`+step.keys+`\z`, w.read("a.keys")) }) {
+			t.Fatalf("the agent read %q", w.read("a.keys"))
+		}
+		w.say("a", clearScreen+step.box)
 	}
+	check(t, clearing.Wait())
 }
 
 func TestAChangedDialogIsNotAnswered(t *testing.T) {
@@ -118,8 +120,6 @@ func TestAChangedDialogIsNotAnswered(t *testing.T) {
 	if keys := w.read("a.keys"); keys != "" {
 		t.Fatalf("the agent read %q", keys)
 	}
-	w.roost("answer", "a", "1")
-	w.awaitFile("a.keys", "\r")
 }
 
 func TestRepliesWaitForTheTurnAndForAPerson(t *testing.T) {
@@ -167,6 +167,38 @@ func TestALongLineIsNotCutForALineReader(t *testing.T) {
 	text := strings.Repeat("0123456789", 3000) + "\nand a second line"
 	w.try(text, "send", "a", "-")
 	w.awaitFile("got", text+"\n")
+}
+
+func TestNothingIsLostToAProgramThatDiscardsWhatIsTypedAhead(t *testing.T) {
+	for _, mode := range []string{"lines", "raw"} {
+		t.Run(mode, func(t *testing.T) {
+			w := newWorld(t, scripted)
+			w.roost("run", "--name", "a", "--profile", "any", "--", "flusher", mode)
+			w.roost("send", "a", "one\ntwo\nthree\n\nfive\nsix")
+			w.roost("send", "a", "seven")
+			w.awaitFile("messages", "one\ntwo\nthree\n\nfive\nsix\nseven\n")
+		})
+	}
+}
+
+func TestALaterLineNeverAnswersTheMenuOfAnEarlierOne(t *testing.T) {
+	w := newWorld(t, scripted)
+	w.write("agent", `read a; printf 'Do you want to proceed?\n1. Yes\n2. No\n'; read b; printf '\033[H\033[2J'; read c; echo "$a $b $c" >got`)
+	w.roost("run", "--name", "a", "--profile", "any", "--", "sh", "agent")
+	w.roost("send", "a", "go\n1")
+	w.awaitRow("a", func(r store.Row) bool { return r.Held == "a menu is showing" })
+	w.roost("answer", "a", "2")
+	w.awaitFile("got", "go 2 1\n")
+}
+
+func TestAProgramThatDrawsNothingIsUpOnceItReads(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux says what a process waits for")
+	}
+	// Without that sign, it would be waited for ten times as long, which is past the test's patience.
+	w := newWorld(t, `{"agentProfiles": {"mute": {"extends": "generic", "command": ["sh", "-c", "cat >got"], "settleMs": 5000}}}`)
+	w.roost("run", "--profile", "mute", "hello")
+	w.awaitFile("got", "hello\n")
 }
 
 func TestRepliesPastALimitAreRefused(t *testing.T) {

@@ -77,7 +77,7 @@ func (l *Ladder) followStart(m *moment) {
 	if !l.up {
 		shown := reported || l.command || s.Prompt != "" || s.Working != "" || s.Waiting != ""
 		// An agent known to draw a prompt is not up while it has drawn nothing, however long that takes if it has a box.
-		mayBeQuiet := !l.rules.HasUp && !l.rules.HasBox && (l.drawn || !l.rules.HasPrompt)
+		mayBeQuiet := !l.rules.HasUp && !l.rules.HasBox && (l.drawn || l.listening || !l.rules.HasPrompt)
 		switch {
 		case reported && r.state != reportIdle:
 			l.awaiting = false
@@ -192,9 +192,11 @@ func (l *Ladder) asReported(r record) Verdict {
 }
 
 // asksPlainly reports whether r is a question that takes a typed reply.
-// Claude Code's questions are menus, drawn in place of its prompt.
+// Claude Code's questions are menus, drawn in place of its prompt. A report
+// of no kind may be of a permission, which one typed letter could give.
 func (l *Ladder) asksPlainly(r record) bool {
-	return r.state == reportBlocked && r.kind == "question" && (l.sight.Prompt != "" || !l.rules.HasPrompt)
+	asks := r.kind == kindQuestion && (l.sight.Prompt != "" || !l.rules.HasPrompt)
+	return r.state == reportBlocked && (asks || r.kind != kindPermission && r.kind != kindAuth && l.takesText)
 }
 
 func (l *Ladder) atRest(rung Reason, evidence string) Verdict {

@@ -57,6 +57,7 @@ type Ladder struct {
 	upSince     time.Time // when the up pattern first matched
 	workedEarly bool      // a turn was seen between then and up
 	drawn       bool
+	listening   bool      // it has been seen to wait for input
 	submitted   bool      // since this process started
 	awaiting    bool      // a submission's turn is yet to be seen
 	awaitFrom   time.Time // when that wait began
@@ -69,6 +70,7 @@ type Ladder struct {
 	dialogGone bool // since the last report, a dialog has shown and left
 	refused    bool // since the last report, an interrupt key was pressed
 	replied    bool // since the last report, something was submitted
+	takesText  bool // nothing shows that typed text could answer by mistake
 	command    bool
 	notified   bool
 	notice     string
@@ -89,11 +91,18 @@ func (l *Ladder) Up() bool { return l.up }
 // InterruptedAt returns when the last input came, if that was an interrupt key.
 func (l *Ladder) InterruptedAt() time.Time { return l.interrupted }
 
-// Blocked returns what a blocked report asks, and whether that is a question in plain text.
+// Blocked returns what a blocked report asks, and whether it calls that a question, in plain text.
 func (l *Ladder) Blocked() (question string, plain, ok bool) {
 	r, _ := l.records.decisive()
-	return r.text, l.asksPlainly(r), r.state == reportBlocked
+	return r.text, r.kind == kindQuestion && l.asksPlainly(r), r.state == reportBlocked
 }
+
+// TakesText says whether the agent is at a prompt for text, with no choices showing.
+// That decides for a blocked report that names no kind.
+func (l *Ladder) TakesText(takes bool) { l.takesText = takes }
+
+// Listening says that the process has been seen to wait for input, so that it is up even if it draws nothing.
+func (l *Ladder) Listening() { l.listening = true }
 
 // StillSince returns when the screen's text last changed.
 func (l *Ladder) StillSince() time.Time { return l.changed }

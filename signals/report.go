@@ -30,6 +30,13 @@ const (
 	reportClear   = "clear"
 )
 
+// What a blocked program waits for. Any other kind counts as none.
+const (
+	kindPermission = "permission"
+	kindQuestion   = "question"
+	kindAuth       = "auth"
+)
+
 // A record is what a program last said of itself (the root, whose id is
 // empty) or of one of its parts.
 type record struct {

@@ -60,7 +60,7 @@ func apply(e Event, now time.Time, s *screen.Screen, observer *observe.Observer)
 	case Output:
 		_, _ = s.Write([]byte(e.Data))
 		s.TakeAnswers()
-		observer.Output(now)
+		observer.Output()
 	case Input:
 		observer.Input(now, []byte(e.Data))
 	case Resize:

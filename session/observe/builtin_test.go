@@ -161,8 +161,8 @@ func TestDialogIsReadAndPicked(t *testing.T) {
 			if b.Question != d.question || b.Subject != d.subject || strings.Join(b.Choices, "|") != d.choices || b.Dialog == "" || b.Draft || !b.Turn {
 				t.Errorf("got %+v, want %q %q %q", b.Status, d.question, d.subject, d.choices)
 			}
-			if keys, confirm, err := b.Pick(2); !slices.Equal(keys, []string{d.toSecond}) || confirm != "\r" || err != nil {
-				t.Errorf("%s: Pick(2) = %q, %q, %v", d.question, keys, confirm, err)
+			if way, err := b.Way(2); !slices.Equal(way.Moves, []string{d.toSecond}) || !b.Menu || err != nil {
+				t.Errorf("%s: Way(2) = %+v, %v", d.question, way, err)
 			}
 		}
 	})

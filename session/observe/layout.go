@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"roost/profile"
@@ -44,21 +44,24 @@ func (r *reader) rows() []row {
 	return rows
 }
 
+// column returns where the byte at offset in the row's text stands.
+func (w row) column(offset int) int { return w.indent + utf8.RuneCountInString(w.text[:offset]) }
+
 // readMenu reads the dialog that a pattern found at row y. fallback is its
 // question if the layout offers no better one.
 func (r *reader) readMenu(y int, fallback string) *menu {
 	rows := r.rows()
-	m := r.readButtons(rows)
-	if m == nil {
-		m = readList(rows, y)
-	}
+	m := r.readChoices(rows, y)
 	heading := rows[:y+1]
 	if len(m.choices) > 0 {
 		rows = rows[:m.choices[0].y]
 		heading = rows
-		r.findHighlight(m)
+		m.highlighted, m.typed = r.highlight(m), r.typedChoice(m)
 	}
 	question, subject := readHeading(heading)
+	if m.line != "" && (question == "" || !strings.ContainsAny(m.line[:1], "([")) {
+		question, subject = m.line, linesAbove(rows)
+	}
 	body := plainText(rows)
 	if text := findText(r.Question, body); text != "" {
 		question = text
@@ -66,28 +69,80 @@ func (r *reader) readMenu(y int, fallback string) *menu {
 	if r.Subject != nil {
 		subject = findText(r.Subject, body)
 	}
-	if question == "" {
-		question = fallback
-		if m.typed > 0 {
-			question = strings.TrimSuffix(question, strconv.Itoa(m.typed))
-		}
-	}
-	m.question, m.subject = signals.Inert(question, maxQuestion), signals.Inert(subject, maxSubject)
+	m.question, m.subject = signals.Inert(cmp.Or(question, m.untyped(fallback)), maxQuestion), signals.Inert(subject, maxSubject)
 	for i, c := range m.choices {
 		m.choices[i].label = signals.Inert(c.label, maxText)
 	}
 	return m
 }
 
-// readReported reads the menu of a blocked report, for a profile that has no pattern to find it by.
-// A question's list may be prose, and counts only with a highlight.
-func (r *reader) readReported(question string, plain bool) *menu {
-	m := r.readMenu(bytes.Count(r.frame.text, newline), question)
-	if len(m.choices) == 0 || plain && m.highlighted == 0 {
+// readChoices tries each layout, the surest first. It finds an empty menu if there is none.
+func (r *reader) readChoices(rows []row, y int) *menu {
+	last := len(rows) - 1
+	// "Go on? (y/n)" under a numbered plan is not about its steps.
+	if m := cmp.Or(r.readButtons(rows), r.readLetters(rows, last)); m != nil {
+		return m
+	}
+	list, top := readList(rows, y), max(0, y-reach)
+	if list != nil {
+		if top = list.choices[len(list.choices)-1].y + 1; r.highlight(list) > 0 {
+			return list
+		}
+	}
+	for at := last; at >= top; at-- {
+		if m := cmp.Or(readNumbers(rows[at], at), r.readRow(rows, at, y)); m != nil {
+			return m
+		}
+	}
+	if y >= top {
+		list = cmp.Or(r.readLetters(rows, y), list)
+	}
+	return cmp.Or(list, r.readShaded(rows, y), &menu{})
+}
+
+// readAsked reads the choices of a question in plain text, found at row y, or nil.
+// A list with no highlight may be prose, and counts only beside the question.
+func (r *reader) readAsked(y int, question string) *menu {
+	m := r.readMenu(y, question)
+	if len(m.choices) == 0 || m.highlighted == 0 && m.line == "" && !touches(m.choices[0].y, m.choices[len(m.choices)-1].y, y) {
 		return nil
 	}
-	m.question = cmp.Or(signals.Inert(question, maxQuestion), m.question)
-	return m
+	return m.asking(question)
+}
+
+// readReported reads the choices of a blocked report, which no pattern has found, or nil.
+func (r *reader) readReported(question string, plain bool) *menu {
+	last := bytes.Count(r.frame.text, newline)
+	if plain {
+		return r.readAsked(last, question)
+	}
+	if m := r.readMenu(last, question); len(m.choices) > 0 {
+		return m.asking(question)
+	}
+	return nil
+}
+
+// touches reports whether row y is within rows first to last, or at most a blank line away.
+func touches(first, last, y int) bool { return first-2 <= y && y <= last+2 }
+
+func asks(text string) bool { return strings.HasSuffix(text, "?") || strings.HasSuffix(text, ":") }
+
+func followsQuestion(rows []row, y int) bool {
+	return slices.ContainsFunc(rows[max(0, y-2):y], func(w row) bool { return asks(w.text) })
+}
+
+// linesAbove returns the end of the last paragraph, which is what a question on the next line is about.
+func linesAbove(rows []row) string {
+	const most = 3
+	var lines []string
+	for _, w := range slices.Backward(rows) {
+		if len(lines) == most || w.text == "" && len(lines) > 0 {
+			break
+		} else if w.text != "" {
+			lines = slices.Insert(lines, 0, w.text)
+		}
+	}
+	return strings.Join(lines, " ")
 }
 
 // plainText is what the question, subject and buttons patterns see: no frames
@@ -105,168 +160,33 @@ func plainText(rows []row) *profile.Text {
 	return text
 }
 
-func (r *reader) readButtons(rows []row) *menu {
-	if r.Buttons == nil {
-		return nil
-	}
-	text := plainText(rows)
-	found, ok := r.Buttons.Find(text)
-	if !ok {
-		return nil
-	}
-	before := string(text.Bytes()[:found.Start])
-	y := strings.Count(before, "\n")
-	x := rows[y].indent + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
-	m := &menu{sideways: true}
-	for part := range strings.SplitAfterSeq(string(text.Bytes()[found.Start:found.End]), "  ") {
-		if label := strings.TrimSpace(part); label != "" {
-			m.choices = append(m.choices, choice{label: label, x: x + strings.Index(part, label), y: y})
-		}
-		x += utf8.RuneCountInString(part)
-	}
-	return m
-}
-
-// An item is a row taken apart as a choice.
-type item struct {
-	choice
-	number int // 0 if it has none
-	labelX int
-}
-
-func readItem(w row, y int) item {
-	it := item{choice: choice{y: y}}
-	var text string
-	text, it.mark = cutPointer(w.text)
-	column := func() int { return w.indent + utf8.RuneCountInString(w.text[:len(w.text)-len(text)]) }
-	it.x = column()
-	it.number, text = cutNumber(text)
-	it.labelX = column()
-	it.label, _, _ = strings.Cut(text, hintGap)
-	return it
-}
-
-// cutPointer removes what stands before a choice, and reports whether that marks it as the selected one.
-func cutPointer(text string) (rest string, mark bool) {
-	for _, lead := range [...]string{"-> ", "=> ", "(•) ", "(*) ", "( ) "} {
-		if rest, ok := strings.CutPrefix(text, lead); ok {
-			return strings.TrimLeft(rest, " "), lead != "( ) "
-		}
-	}
-	first, size := utf8.DecodeRuneInString(text)
-	rest = strings.TrimLeft(text[size:], " ")
-	if strings.ContainsRune(pointers+"○◯↑↓", first) && strings.HasPrefix(text[size:], " ") {
-		return rest, strings.ContainsRune(pointers, first)
-	}
-	// Before anything but a number, these would be a bullet or a quotation.
-	if n, _ := cutNumber(rest); n > 0 && strings.ContainsRune(pointers+"*", first) {
-		return rest, true
-	}
-	return text, false
-}
-
-// cutNumber removes a choice's number, written as "1.", "1)", "(1)", "[1]", "1:" or "1 -". It is 0 if there is none.
-func cutNumber(text string) (n int, rest string) {
-	head, rest, ok := strings.Cut(text, " ")
-	rest, dashed := strings.CutPrefix(rest, "- ")
-	digits := strings.Trim(head, ".:()[]")
-	if n, err := strconv.Atoi(digits); ok && err == nil && n > 0 && (dashed || !strings.HasSuffix(head, digits)) {
-		return n, strings.TrimLeft(rest, " ")
-	}
-	return 0, text
-}
-
-// readList reads the lowest list on the screen that is not far above row y.
-func readList(rows []row, y int) *menu {
-	for last := len(rows) - 1; last >= max(0, y-reach); last-- {
-		var items []item
-		switch it := readItem(rows[last], last); {
-		case it.number > 0:
-			items = numberedItems(rows, it)
-		case it.mark:
-			items = alignedItems(rows, it)
-		}
-		if len(items) < 2 {
-			continue
-		}
-		m := &menu{numbered: items[0].number > 0}
-		for _, it := range items {
-			it.label += continuation(rows, it)
-			m.choices = append(m.choices, it.choice)
-		}
-		return m
-	}
-	return &menu{}
-}
-
-// numberedItems returns the items from 1 to last, or none if some are out of sight.
-func numberedItems(rows []row, last item) []item {
-	items := []item{last}
-	for y := last.y - 1; y >= 0 && items[0].number > 1; y-- {
-		it := readItem(rows[y], y)
-		if it.number == items[0].number-1 && it.x < items[0].labelX {
-			items = slices.Insert(items, 0, it)
-		} else if rows[y].text != "" && rows[y].indent < items[0].x-pointerWidth {
-			return nil
-		}
-	}
-	if items[0].number != 1 {
-		return nil
-	}
-	return items
-}
-
-// alignedItems returns the item with the pointer and its neighbours that start where it does.
-func alignedItems(rows []row, marked item) []item {
-	items := []item{marked}
-	for _, step := range []int{-1, 1} {
-		for y := marked.y + step; y >= 0 && y < len(rows) && rows[y].text != ""; y += step {
-			it := readItem(rows[y], y)
-			if it.x < marked.x || it.mark {
-				break
-			}
-			if it.x == marked.x {
-				items = append(items, it)
-			}
-		}
-	}
-	slices.SortFunc(items, func(a, b item) int { return a.y - b.y })
-	return items
-}
-
-// continuation returns the rest of a numbered label that wrapped. A line that
-// could have started on the one before it is a description instead.
-func continuation(rows []row, it item) (rest string) {
-	const padding = 5 // what frames and margins take at the right
-	for y := it.y + 1; it.number > 0 && y < len(rows) && rows[y].text != ""; y++ {
-		word, _, _ := strings.Cut(rows[y].text, " ")
-		// Copilot wraps to under the number, where Codex starts its footer.
-		aligned := rows[y].indent == it.labelX || rows[y].indent == it.x && !isCapital(word[0])
-		if !aligned || rows[y-1].room > utf8.RuneCountInString(word)+padding || readItem(rows[y], y).number == it.number+1 {
-			break
-		}
-		rest += " " + rows[y].text
-	}
-	return rest
-}
-
-// findHighlight finds the one choice with a pointer, else the one whose
-// background differs from that before it, else a number typed at the cursor.
-func (r *reader) findHighlight(m *menu) {
+// highlight returns the one choice with a pointer, else the one in other colours, from 1; else 0.
+func (r *reader) highlight(m *menu) int {
 	pointed := func(c choice) bool { return c.mark }
-	shaded := func(c choice) bool {
-		own, before := r.screen.Cell(c.x, c.y), r.screen.Cell(max(c.x-2, 0), c.y)
-		return own.Inverse || own.Background != before.Background
-	}
-	for _, stands := range []func(choice) bool{pointed, shaded} {
+	filled := func(c choice) bool { return r.screen.Cell(c.x, c.y).Filled }
+	for _, stands := range []func(choice) bool{pointed, r.shaded, filled} {
 		if i := slices.IndexFunc(m.choices, stands); i >= 0 && !slices.ContainsFunc(m.choices[i+1:], stands) {
-			m.highlighted = i + 1
-			return
+			return i + 1
 		}
 	}
-	if _, line := r.frame.cutAtCursor(); m.numbered && r.frame.y > m.choices[len(m.choices)-1].y {
-		m.typed, _ = strconv.Atoi(string(line[len(strings.TrimRight(string(line), "0123456789")):]))
+	return 0
+}
+
+// shaded reports whether c is inverse, or on another background than what is before it.
+// One such cell is only an agent's own cursor.
+func (r *reader) shaded(c choice) bool {
+	own, next, before := r.screen.Cell(c.x, c.y), r.screen.Cell(c.x+min(len(c.label), 2)-1, c.y), r.screen.Cell(c.x-2, c.y)
+	return own.Inverse && next.Inverse || own.Background != before.Background && own.Background == next.Background
+}
+
+// typedChoice returns the choice whose key stands before the cursor, from 1, or 0.
+func (r *reader) typedChoice(m *menu) int {
+	_, line := r.frame.cutAtCursor()
+	if last := m.choices[len(m.choices)-1]; r.frame.y < last.y || r.frame.y == last.y && m.line == "" && !m.sideways {
+		return 0
 	}
+	word := string(line[len(bytes.TrimRightFunc(line, func(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) })):])
+	return slices.IndexFunc(m.choices, func(c choice) bool { return c.key != "" && c.key == word }) + 1
 }
 
 // readHeading reads the rows above a menu's choices. The question is the
@@ -289,8 +209,8 @@ func readHeading(rows []row) (question, subject string) {
 		fresh = text == "" || startsQuestion(paragraphs[len(paragraphs)-1])
 	}
 	paragraphs = paragraphs[:min(len(paragraphs), farthest)]
-	for _, asks := range []func(string, string) bool{strings.HasSuffix, strings.Contains} {
-		i := slices.IndexFunc(paragraphs, func(p string) bool { return asks(p, "?") })
+	for _, has := range []func(string, string) bool{strings.HasSuffix, strings.Contains} {
+		i := slices.IndexFunc(paragraphs, func(p string) bool { return has(p, "?") })
 		switch {
 		case i > 0:
 			return paragraphs[i], paragraphs[0]

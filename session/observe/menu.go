@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -9,21 +10,23 @@ import (
 	"strings"
 
 	"roost/profile"
+	"roost/signals"
 )
 
 // A menu is a dialog as it was read from the screen.
 type menu struct {
 	question, subject string
 	choices           []choice
-	highlighted       int  // from 1; 0 if unknown
-	numbered          bool // each choice has its number before it
-	sideways          bool // the choices are buttons in a row
-	typed             int  // the number typed at the cursor, under a menu with no highlight
+	line              string // the question, if it shares a line with the choices
+	sideways          bool   // the choices are buttons in a row
+	highlighted       int    // from 1; 0 if unknown
+	typed             int    // likewise, the choice whose key has been typed at the cursor
 }
 
 type choice struct {
 	label string
-	x, y  int // where it starts, its number included
+	key   string // the number or letter that picks it
+	x, y  int    // where it starts, its number included
 	mark  bool
 }
 
@@ -33,6 +36,22 @@ func (m *menu) labels() []string {
 		labels = append(labels, c.label)
 	}
 	return labels
+}
+
+// untyped returns line without the echo of a choice's key, which makes no other dialog of it.
+func (m *menu) untyped(line string) string {
+	if m.typed == 0 {
+		return line
+	}
+	return strings.TrimSuffix(line, m.choices[m.typed-1].key)
+}
+
+// asking gives m the question that a pattern or a report found, if there is one.
+func (m *menu) asking(question string) *menu {
+	if question = signals.Inert(m.untyped(question), maxQuestion); !strings.HasSuffix(m.question, question) {
+		m.question = question
+	}
+	return m
 }
 
 // fingerprint leaves out spaces, which move when lines wrap anew, and what blinks.
@@ -52,40 +71,47 @@ func (m *menu) fingerprint() string {
 // Highlighted returns the choice that Enter would take, from 1, or 0 if that is unknown.
 func (o *Observer) Highlighted() int {
 	if m := o.view.menu; m != nil {
-		return max(m.highlighted, m.typed)
+		return cmp.Or(m.typed, m.highlighted)
 	}
 	return 0
 }
 
-// Pick returns how to choose choice n, from 1, of the menu now showing. Write
-// keys one at a time. Then write confirm, if there is one, once the same
-// dialog still shows and Highlighted is n.
-func (o *Observer) Pick(n int) (keys []string, confirm string, err error) {
-	m := o.view.menu
-	switch {
-	case o.status.Dialog == "":
-		return nil, "", errors.New("no menu is showing")
-	case m == nil || len(m.choices) == 0:
-		return nil, "", errors.New("the menu's choices cannot be read from the screen\nhint: attach to answer it")
-	case n < 1 || n > len(m.choices):
-		return nil, "", fmt.Errorf("there is no choice %d: the menu has 1 to %d", n, len(m.choices))
-	case m.numbered && o.reader.pick == profile.PickNumber:
-		return o.Digits(n), "", nil
-	case m.highlighted > 0:
-		// Not its number: that may act at once, and leave Enter to the next dialog.
-		return o.arrows(n-m.highlighted, m.sideways), "\r", nil
-	case o.Digits(n) != nil:
-		return o.Digits(n), "\r", nil
-	}
-	return nil, "", errors.New("the menu does not show which choice is selected\nhint: attach to answer it")
+// A Way is how a choice can be made. At least one of Moves and Key will do.
+type Way struct {
+	Pointer bool     // the menu has a highlight, and Moves are the arrows that take it to the choice
+	Moves   []string // each to be written by itself
+	Away    []string // with no Moves: the arrow that leaves the choice, and the one that returns
+	Key     string   // its number or letter, if it takes one
+	Alone   bool     // no Enter may follow Key
 }
 
-// Digits returns the keys that type choice n's number, or nil if the menu now showing takes none.
-func (o *Observer) Digits(n int) []string {
-	if m := o.view.menu; m == nil || !m.numbered || o.reader.pick == profile.PickArrows {
-		return nil
+// Way returns how to choose choice n, from 1, of the dialog now showing.
+func (o *Observer) Way(n int) (Way, error) {
+	m := o.view.menu
+	switch {
+	case m == nil || len(m.choices) == 0:
+		return Way{}, errors.New("the menu's choices cannot be read from the screen\nhint: attach to answer it")
+	case n < 1 || n > len(m.choices):
+		return Way{}, fmt.Errorf("there is no choice %d: the menu has 1 to %d", n, len(m.choices))
 	}
-	return strings.Split(strconv.Itoa(n), "")
+	var w Way
+	if o.reader.pick != profile.PickArrows {
+		w.Key = m.choices[n-1].key
+	}
+	w.Alone = w.Key != "" && o.reader.pick == profile.PickNumber
+	if w.Pointer = m.highlighted > 0 && !w.Alone; !w.Pointer && w.Key == "" {
+		return w, errors.New("the menu does not show which choice is selected\nhint: attach to answer it")
+	}
+	step := -1
+	if n == 1 {
+		step = 1
+	}
+	if w.Pointer && n == m.highlighted {
+		w.Away = append(o.arrows(step, m.sideways), o.arrows(-step, m.sideways)...)
+	} else if w.Pointer {
+		w.Moves = o.arrows(n-m.highlighted, m.sideways)
+	}
+	return w, nil
 }
 
 // arrows returns the keys that move a highlight by steps.

@@ -29,6 +29,8 @@ type Options struct {
 	Opaque    bool            // its command is the user's own, and may hold a task
 	Interrupt []string        // the profile's interrupt keys, as bytes
 	TitleID   string          // a pattern for the conversation's id in the title
+
+	ReadsLines func() bool // whether it takes its input a line at a time; nil for a recording, which does not say
 }
 
 // An Observer follows one start of a process. It is not safe for concurrent use.
@@ -37,6 +39,8 @@ type Observer struct {
 	ladder *signals.Ladder
 	reader *reader
 	keys   keyReader
+
+	readsLines func() bool
 
 	view       view
 	dirty      bool      // the screen was written to since the last look
@@ -73,16 +77,20 @@ func New(s *screen.Screen, o Options, now time.Time) *Observer {
 		rules.Ignore = append(rules.Ignore, signals.Reason(rung))
 	}
 	return &Observer{
-		screen: s,
-		ladder: signals.NewLadder(rules, now),
-		reader: r,
-		job:    o.Job,
-		keys:   keyReader{interrupt: o.Interrupt, lineFeedSubmits: r.InputBox == nil},
+		screen:     s,
+		ladder:     signals.NewLadder(rules, now),
+		reader:     r,
+		job:        o.Job,
+		readsLines: o.ReadsLines,
+		keys:       keyReader{interrupt: o.Interrupt, lineFeedSubmits: r.InputBox == nil},
 	}
 }
 
 // Output says that the caller has just written to the screen.
-func (o *Observer) Output(time.Time) { o.dirty = true }
+func (o *Observer) Output() { o.dirty = true }
+
+// Listening says that the process has been seen to wait for input.
+func (o *Observer) Listening() { o.ladder.Listening() }
 
 // Input takes bytes from a person's terminal.
 func (o *Observer) Input(now time.Time, keys []byte) {
@@ -93,7 +101,7 @@ func (o *Observer) Input(now time.Time, keys []byte) {
 		switch {
 		case kind == interruptKey:
 			o.ladder.Interrupted(now)
-		case kind == enterKey && o.status.Dialog == "" && !emptyBox:
+		case kind == enterKey && !o.status.Menu && !emptyBox:
 			o.Submitted(now)
 		default:
 			o.ladder.Typed(now)
@@ -165,7 +173,7 @@ func (o *Observer) nextLook(now time.Time) time.Time {
 func (o *Observer) look(now time.Time) {
 	o.dirty, o.looked, o.syncSince = false, now, time.Time{}
 	v, changed := o.reader.read(o.ladder.Up())
-	if question, plain, ok := o.ladder.Blocked(); ok && v.menu == nil && o.reader.Dialog == nil {
+	if question, plain, ok := o.ladder.Blocked(); ok && v.menu == nil && o.reader.InputBox == nil {
 		v.menu = o.reader.readReported(question, plain)
 	}
 	if now.Before(o.repaintEnd) {
@@ -207,9 +215,10 @@ type Status struct {
 	Question, Subject string
 	Choices           []string
 
-	// Dialog is set while a menu shows, so that a reply must wait. It is a
-	// fingerprint of the question, subject and choices.
+	// Dialog is a fingerprint of the question, subject and choices. A menu has one, and so has
+	// a question that offers choices but takes a typed answer too, such as "Go on? (y/n)".
 	Dialog  string
+	Menu    bool // typed text would be taken for a choice, so a reply must wait
 	MenuDue bool // the agent has reported one that it is yet to draw
 
 	TitleID string // the conversation's id, or its start, if the title has it
@@ -228,7 +237,7 @@ func (a Status) Same(b Status) bool {
 	return a.State == b.State && a.Reason == b.Reason && a.Text == b.Text &&
 		a.Question == b.Question && a.Subject == b.Subject && slices.Equal(a.Choices, b.Choices) &&
 		a.TitleID == b.TitleID && a.Dialog == b.Dialog && a.Draft == b.Draft && a.Boxed == b.Boxed && a.Box == b.Box &&
-		a.MenuDue == b.MenuDue && a.Up == b.Up && a.Turn == b.Turn
+		a.Menu == b.Menu && a.MenuDue == b.MenuDue && a.Up == b.Up && a.Turn == b.Turn
 }
 
 // The most characters in each of a Status's texts.
@@ -240,6 +249,9 @@ const (
 
 // decide brings o.status up to date and returns when it may next change by itself.
 func (o *Observer) decide(now time.Time) time.Time {
+	if _, _, blocked := o.ladder.Blocked(); blocked {
+		o.ladder.TakesText(o.view.menu == nil && (o.view.boxed || o.readsLines != nil && o.readsLines()))
+	}
 	v, next := o.ladder.Decide(now)
 	s := Status{
 		State:      v.State,
@@ -262,9 +274,11 @@ func (o *Observer) decide(now time.Time) time.Time {
 	if v.Error != "" {
 		s.Text = signals.Inert(v.Error, maxText)
 	}
+	s.Menu = v.Menu
 	switch m := o.view.menu; {
 	case v.State != signals.NeedsInput:
 	case m != nil && (v.Menu || len(m.choices) > 0):
+		s.Menu = v.Menu || m.highlighted > 0
 		s.Question, s.Subject, s.Choices, s.Dialog = m.question, m.subject, m.labels(), m.fingerprint()
 	case v.Menu && v.Reason == o.status.Reason && v.Reason == signals.ReasonDialog:
 		// The dialog has just left, and the ladder is yet to trust that.

@@ -2,7 +2,6 @@ package observe
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -55,7 +54,7 @@ func (b *bench) wait(d time.Duration) {
 
 func (b *bench) write(output []byte) {
 	_, _ = b.screen.Write(output)
-	b.Output(b.now)
+	b.Output()
 	b.read()
 }
 
@@ -268,23 +267,27 @@ func TestLastLinesHidesTheRest(t *testing.T) {
 func TestPlainQuestionIsNoMenu(t *testing.T) {
 	b := newBench(t, 40, profile.Reading{Waiting: `which.*\?`})
 	b.print("1. one\n2. two\nWhich is better? ")
-	if _, _, err := b.Pick(1); b.Question != "Which is better?" || b.Dialog != "" || err == nil {
-		t.Errorf("got %+v, %v", b.Status, err)
+	if b.Question != "Which is better?" || b.Menu || len(b.Choices) != 2 {
+		t.Errorf("got %+v", b.Status)
+	}
+	b.draw("1. one\n2. two\nthree\nfour\nWhich is it? ")
+	if b.Menu || b.Dialog != "" || b.Choices != nil {
+		t.Errorf("an old list counts: %+v", b.Status)
 	}
 }
 
 func TestPickByNumber(t *testing.T) {
-	for pick, wantConfirm := range map[string]string{"": "\r", profile.PickNumber: ""} {
+	for pick, alone := range map[string]bool{"": false, profile.PickNumber: true} {
 		b := newBench(t, 40, profile.Reading{Dialog: "go on", Pick: pick})
 		b.print("Go on?\n1) yes\n2) no\nchoice: ")
 		before := b.Dialog
-		if keys, confirm, err := b.Pick(2); !slices.Equal(keys, []string{"2"}) || confirm != wantConfirm || err != nil {
-			t.Errorf("pick %q: got %q, %q, %v", pick, keys, confirm, err)
+		if way, err := b.Way(2); way.Key != "2" || way.Pointer || way.Alone != alone || err != nil {
+			t.Errorf("pick %q: got %+v, %v", pick, way, err)
 		}
 		if b.print("2"); b.Highlighted() != 2 || b.Dialog != before {
 			t.Errorf("after the echo: %d, %+v", b.Highlighted(), b.Status)
 		}
-		if _, _, err := b.Pick(3); err == nil {
+		if _, err := b.Way(3); err == nil {
 			t.Error("picked a third of two")
 		}
 	}

@@ -145,11 +145,7 @@ func (r *reader) readDialog(v *view, top int) {
 		}
 	} else if m, ok := r.Waiting.Find(&r.region); ok {
 		v.Waiting = matchedLine(&r.region, m)
-		// A numbered list with no highlight may be prose, and takes a typed answer.
-		if found := r.readMenu(rowOf(m), v.Waiting); found.highlighted > 0 {
-			v.menu = found
-			v.menu.question = signals.Inert(v.Waiting, maxQuestion)
-		}
+		v.menu = r.readAsked(rowOf(m), v.Waiting)
 	}
 }
 

@@ -11,51 +11,75 @@ import (
 	"roost/signals"
 )
 
+// watchSilentStart lets a program be up that has drawn no prompt, once it waits for input.
+func (a *Agent) watchSilentStart() {
+	if s := a.Status(); s.Up || s.ExitCode != nil {
+		return
+	}
+	if a.reading() {
+		a.locked(func(time.Time) { a.observer.Listening() })
+	} else if time.Since(a.started) < busyTime {
+		time.AfterFunc(time.Second, a.watchSilentStart)
+	}
+}
+
+// reading reports whether the agent is seen to wait for its terminal. One with an event loop never is.
+func (a *Agent) reading() bool {
+	reading, _ := proc.Reading(a.process, a.pty.path)
+	return reading
+}
+
 // awaitListening waits for a slow starter. Until a program reads its terminal or sets it
 // up, it may yet discard what was typed, or take it all as one burst.
 func (a *Agent) awaitListening(ctx context.Context) {
-	for !a.listening && time.Since(a.started) < startTime && a.Status().ExitCode == nil {
-		if lines, _ := a.pty.readsLines(); !lines {
+	for time.Since(a.started) < startTime && a.Status().ExitCode == nil {
+		if !a.pty.readsLines() {
 			// What it draws next shows whether it is ready.
 			a.await(ctx, startTime, func() bool { return time.Since(a.printed) > submitGap && a.status.Up })
-			break
+			return
 		}
 		if reading, known := proc.Reading(a.process, a.pty.path); reading || !known || !pause(ctx, 50*time.Millisecond) {
-			break
+			return
 		}
 	}
-	a.listening = true
 }
 
 // awaitRead waits, for as long as it takes, until the agent has read all that was typed.
 func (a *Agent) awaitRead(ctx context.Context) bool {
+	return a.awaitAgent(ctx, func() bool {
+		size, _ := a.input.Backlog()
+		return size == 0 && !a.pty.unread()
+	})
+}
+
+// awaitAgent waits for cond until the agent ends, and has the row say so if that takes long.
+func (a *Agent) awaitAgent(ctx context.Context, cond func() bool) bool {
 	defer a.locked(func(time.Time) { a.stalled = false })
-	for start, wait := time.Now(), pollTime; ; {
-		if size, _ := a.input.Backlog(); size == 0 && !a.pty.unread() {
-			return true
+	for start := time.Now(); !cond(); {
+		waited := time.Since(start)
+		if waited > boxTime {
+			a.locked(func(time.Time) { a.stalled = true })
 		}
-		if time.Since(start) > boxTime {
-			a.locked(func(time.Time) { a.stalled, wait = true, 100*time.Millisecond })
-		}
-		if a.Status().ExitCode != nil || !pause(ctx, wait) {
+		if a.Status().ExitCode != nil || !pause(ctx, min(pollTime+waited/16, 100*time.Millisecond)) {
 			return false
 		}
 	}
+	return true
 }
 
 // awaitLanding waits until the text shows and Enter is safe.
 func (a *Agent) awaitLanding(ctx context.Context, text, before string) {
 	end := ending(text)
 	shows := func() bool { return strings.Count(a.shown(), end) > strings.Count(before, end) }
-	inBox := func() bool { return a.status.Draft || a.status.Dialog != "" }
-	if a.await(ctx, 0, func() bool { return a.boxSeen }) {
+	inBox := func() bool { return a.status.Draft || a.status.Menu }
+	if a.holds(func() bool { return a.boxSeen }) {
 		// A busy agent reads text long before it takes it in, and would take Enter along with it.
 		a.await(ctx, busyTime, func() bool { return inBox() || shows() })
 	}
 	if a.Status().Boxed {
 		a.await(ctx, boxTime, inBox)
 	} else {
-		a.await(ctx, landTime, func() bool { return a.status.Dialog != "" || shows() })
+		a.await(ctx, landTime, func() bool { return a.status.Menu || shows() })
 	}
 	pause(ctx, submitGap)
 }
@@ -65,7 +89,7 @@ func (a *Agent) awaitLanding(ctx context.Context, text, before string) {
 func (a *Agent) awaitTaken(ctx context.Context, text, landed string) bool {
 	pressed := time.Now()
 	if landed == "" {
-		if !a.await(ctx, 0, func() bool { return a.boxSeen }) {
+		if !a.holds(func() bool { return a.boxSeen }) {
 			return true
 		}
 		a.await(ctx, boxTime, func() bool { return a.status.Draft || a.status.Reason == signals.ReasonWorking })
@@ -76,17 +100,17 @@ func (a *Agent) awaitTaken(ctx context.Context, text, landed string) bool {
 		line := a.observer.DraftLine()
 		return line != "" && (line == landed || strings.Contains(text, squeeze(line)))
 	}
-	taken := func() bool { return a.status.Box && !stays() || a.status.Dialog != "" }
+	taken := func() bool { return a.status.Box && !stays() || a.status.Menu }
 	// Until it has drawn something it may only be slow, and a second key could go to whatever comes next.
 	a.await(ctx, stopTime, func() bool { return taken() || a.printed.After(pressed) })
-	return a.await(ctx, boxTime, taken) || !a.await(ctx, 0, stays)
+	return a.await(ctx, boxTime, taken) || !a.holds(stays)
 }
 
 // outwaitMenu keeps the submit key from answering a menu that came up during
 // the typing, and reports whether there was one.
 func (a *Agent) outwaitMenu(ctx context.Context) (was bool) {
 	for a.catchUp(); ; was = true {
-		if s := a.Status(); s.Dialog == "" && !s.MenuDue || !pause(ctx, 100*time.Millisecond) {
+		if s := a.Status(); !s.Menu && !s.MenuDue || !pause(ctx, 100*time.Millisecond) {
 			return was
 		}
 	}
@@ -115,8 +139,7 @@ func (a *Agent) boxReady() bool {
 	if !a.boxSeen || a.status.State == signals.NeedsInput || a.status.ExitCode != nil {
 		return true
 	}
-	lines, _ := a.pty.readsLines()
-	return a.status.Box && (!lines || a.boxReadsLines)
+	return a.status.Box && (!a.pty.readsLines() || a.boxReadsLines)
 }
 
 // shown returns the screen's text, squeezed.
@@ -140,6 +163,12 @@ func (a *Agent) await(ctx context.Context, limit time.Duration, cond func() bool
 			return held
 		}
 	}
+}
+
+// holds reports whether cond, which runs with the console locked, holds now.
+func (a *Agent) holds(cond func() bool) (held bool) {
+	a.Console.With(func(*screen.Screen) { held = cond() })
+	return held
 }
 
 // pause sleeps, and reports false if ctx ended first.

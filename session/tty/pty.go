@@ -3,6 +3,7 @@ package tty
 import (
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/creack/pty"
@@ -16,6 +17,9 @@ import (
 type pseudoTerminal struct {
 	*os.File
 	path string // of the agent's end
+
+	packets bool         // each read starts with a byte of status
+	flushes atomic.Int64 // how often the agent has thrown its pending input away
 }
 
 func startOnTerminal(cmd *exec.Cmd, size wire.Size) (*pseudoTerminal, error) {
@@ -34,12 +38,13 @@ func startOnTerminal(cmd *exec.Cmd, size wire.Size) (*pseudoTerminal, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &pseudoTerminal{file, theirs.Name()}
+	t := &pseudoTerminal{File: file, path: theirs.Name()}
 	t.resize(size)
 	if modes, err := wire.GetTermios(int(theirs.Fd())); err == nil {
 		modes.Iflag |= unix.IUTF8 // so that Backspace erases a whole character
 		_ = wire.SetTermios(int(theirs.Fd()), modes)
 	}
+	t.packets = unix.IoctlSetPointerInt(fd, unix.TIOCPKT, 1) == nil
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs, theirs, theirs
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err := cmd.Start(); err != nil {
@@ -61,24 +66,41 @@ func (t *pseudoTerminal) resize(size wire.Size) {
 	})
 }
 
-// readsLines reports whether the kernel gathers input into lines, and the key that hands over part of one.
-func (t *pseudoTerminal) readsLines() (lines bool, flush byte) {
+// unpack returns the output in what one read gave, and counts a flush that it tells of.
+func (t *pseudoTerminal) unpack(read []byte) []byte {
+	if !t.packets || len(read) == 0 {
+		return read
+	}
+	if read[0] == unix.TIOCPKT_DATA {
+		return read[1:]
+	}
+	if read[0]&unix.TIOCPKT_FLUSHREAD != 0 {
+		t.flushes.Add(1)
+	}
+	return nil
+}
+
+func (t *pseudoTerminal) modes() (modes unix.Termios) {
 	t.control(func(fd int) {
-		if modes, err := wire.GetTermios(fd); err == nil {
-			lines, flush = modes.Lflag&unix.ICANON != 0, modes.Cc[unix.VEOF]
+		if now, err := wire.GetTermios(fd); err == nil {
+			modes = *now
 		}
 	})
-	return lines, flush
+	return modes
 }
+
+// readsLines reports whether the kernel gathers input into lines.
+func (t *pseudoTerminal) readsLines() bool { return t.modes().Lflag&unix.ICANON != 0 }
+
+// handOver returns the key that gives a reader of lines the part of one that was typed.
+func (t *pseudoTerminal) handOver() byte { return t.modes().Cc[unix.VEOF] }
 
 // unread reports whether input waits that the agent could read.
 func (t *pseudoTerminal) unread() bool {
-	fd, err := unix.Open(t.path, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	theirs, err := os.OpenFile(t.path, os.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return false
 	}
-	defer unix.Close(fd)
-	poll := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
-	_, err = unix.Poll(poll, 0)
-	return err == unix.EINTR || poll[0].Revents&(unix.POLLIN|unix.POLLHUP) == unix.POLLIN
+	defer theirs.Close()
+	return outlet.Waiting(theirs)
 }

@@ -3,7 +3,6 @@ package tty
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"roost/session/agent"
@@ -25,8 +24,6 @@ const (
 	submitTries = 3
 	// startTime is the longest that a program is given to start reading its terminal.
 	startTime = 8 * time.Second
-	// lineChunk is under the shortest line that a kernel keeps whole: 1,024 bytes, on macOS.
-	lineChunk = 1000
 
 	pollTime = 4 * time.Millisecond // only while typing
 )
@@ -34,7 +31,7 @@ const (
 // hold returns why a reply cannot be typed now.
 func (a *Agent) hold() string {
 	switch s := a.status; {
-	case s.Dialog != "" || s.MenuDue:
+	case s.Menu || s.MenuDue:
 		return "a menu is showing"
 	case a.boxHidden:
 		return "its input box is not showing"
@@ -50,37 +47,47 @@ func (a *Agent) hold() string {
 
 // Submit types a reply, and then submits it once it has landed.
 func (a *Agent) Submit(ctx context.Context, r store.Reply) error {
-	a.awaitListening(ctx)
+	a.awaitReady(ctx)
 	a.awaitKeys(ctx)
 	a.awaitBox(ctx)
 	a.catchUp()
-	var before string
-	var held, pasted bool
-	lines, flush := a.pty.readsLines()
-	a.locked(func(time.Time) {
-		if held = a.status.Hold != "" || a.status.ExitCode != nil || ctx.Err() != nil; !held {
-			before, pasted = a.shown(), a.screen.Modes().Paste
-			a.input.Write(encode(r.Text, pasted, lines, flush), nil)
-		}
-	})
-	if held {
+	var pasted bool
+	if a.holds(func() bool {
+		pasted = a.screen.Modes().Paste
+		return a.status.Hold != "" || a.status.ExitCode != nil || ctx.Err() != nil
+	}) {
 		return agent.ErrHeld
 	}
-	if lines {
+	text := r.Text
+	if !pasted {
+		var err error
+		if text, err = a.typeLines(ctx, text); err != nil {
+			return err
+		}
+	}
+	var before string
+	a.locked(func(time.Time) { before = a.shown() })
+	if a.pty.readsLines() {
 		// The kernel holds the line until Enter: it cannot be misread for its speed.
+		a.input.Write(a.encode(text, pasted), nil)
 		a.await(ctx, landTime/8, func() bool { return a.shown() != before })
-		return a.submit(ctx, r.Text)
+		return a.submit(ctx, text)
 	}
-	if !a.awaitRead(ctx) {
-		return errors.New("the agent ended before it had read it")
+	if err := a.typeAndAwait(ctx, a.encode(text, pasted)); err != nil {
+		return err
 	}
-	a.awaitLanding(ctx, r.Text, before)
+	a.awaitLanding(ctx, text, before)
+	return a.submitUntilTaken(ctx, text, pasted)
+}
+
+// submitUntilTaken presses the submit key, and again while the text is seen to stay in the input box.
+func (a *Agent) submitUntilTaken(ctx context.Context, text string, pasted bool) error {
 	for try := range submitTries {
 		if a.outwaitMenu(ctx) {
 			a.await(ctx, busyTime, func() bool { return a.status.Up && a.boxReady() })
 			boxed := a.await(ctx, boxTime, func() bool { return a.status.Boxed && a.status.Draft })
 			switch s := a.Status(); {
-			case boxed && s.Dialog == "":
+			case boxed && !s.Menu:
 			case try > 0 && s.Box:
 				return nil // the menu is of the turn that it began
 			case try == 0 && pasted && s.Box && s.ExitCode == nil:
@@ -91,35 +98,15 @@ func (a *Agent) Submit(ctx context.Context, r store.Reply) error {
 		}
 		var landed string
 		a.locked(func(time.Time) { landed = a.observer.DraftLine() })
-		if err := a.submit(ctx, r.Text); err != nil {
+		if err := a.submit(ctx, text); err != nil {
 			return err
 		}
 		a.awaitRead(ctx)
-		if a.Profile.SubmitKeys() == "" || a.awaitTaken(ctx, r.Text, landed) {
+		if a.Profile.SubmitKeys() == "" || a.awaitTaken(ctx, text, landed) {
 			return nil
 		}
 	}
 	return errors.New("it stayed in the agent's input box")
-}
-
-// encode returns the bytes that type text.
-func encode(text string, paste, lines bool, flush byte) []byte {
-	if paste {
-		text = "\x1b[200~" + text + "\x1b[201~"
-	} else {
-		text = strings.ReplaceAll(text, "\n", "\r")
-	}
-	// The kernel silently cuts a long line, unless it is handed over in parts.
-	typed, run := make([]byte, 0, len(text)+len(text)/lineChunk), 0
-	for i := range len(text) {
-		if run++; text[i] == '\r' || text[i] == '\n' {
-			run = 0
-		} else if lines && run > lineChunk {
-			typed, run = append(typed, flush), 1
-		}
-		typed = append(typed, text[i])
-	}
-	return typed
 }
 
 func (a *Agent) submit(ctx context.Context, text string) (err error) {

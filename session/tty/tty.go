@@ -38,16 +38,17 @@ type Agent struct {
 	stopped atomic.Bool
 	done    chan struct{}
 
+	typist typist // Submit's own
+
 	// The rest is locked with the console.
-	screen    *screen.Screen
-	observer  *observe.Observer
-	status    agent.Status
-	timer     *time.Timer
-	due       time.Time // of timer; zero while it is idle
-	printed   time.Time
-	listening bool // it has been seen to take input
-	stalled   bool // it is not reading a reply
-	draft     draft
+	screen   *screen.Screen
+	observer *observe.Observer
+	status   agent.Status
+	timer    *time.Timer
+	due      time.Time // of timer; zero while it is idle
+	printed  time.Time
+	stalled  bool // it is not reading a reply
+	draft    draft
 
 	dialogShown   time.Time // when the present dialog came up
 	boxSeen       bool      // the input box has shown since the agent came up
@@ -71,7 +72,8 @@ func Start(c agent.Config) (*Agent, error) {
 	c.Console.Begin(func(s *screen.Screen) console.Program {
 		a.screen = s
 		a.observer = observe.New(s, observe.Options{
-			Reading: c.Profile.Reading, Job: c.Job, Tasked: c.Tasked, Opaque: c.Opaque, Interrupt: c.Profile.InterruptKeys(), TitleID: c.Profile.Conversation.Title,
+			Reading: c.Profile.Reading, Job: c.Job, Tasked: c.Tasked, Opaque: c.Opaque,
+			Interrupt: c.Profile.InterruptKeys(), TitleID: c.Profile.Conversation.Title, ReadsLines: a.pty.readsLines,
 		}, a.started)
 		a.timer = time.AfterFunc(time.Hour, func() {
 			a.locked(func(time.Time) { a.due = time.Time{} })
@@ -83,6 +85,9 @@ func Start(c agent.Config) (*Agent, error) {
 		return a
 	})
 	go a.run(cmd)
+	if c.Profile.Prompt != "" && c.Profile.InputBox == "" {
+		time.AfterFunc(c.Profile.Settle(), a.watchSilentStart)
+	}
 	return a, nil
 }
 
@@ -110,8 +115,9 @@ func (a *Agent) pump() {
 	buffer := make([]byte, 8<<10)
 	for err == nil {
 		var n int
-		if n, err = in.Read(buffer); n > 0 {
-			_, _ = a.Console.Write(buffer[:n])
+		n, err = in.Read(buffer)
+		if output := a.pty.unpack(buffer[:n]); len(output) > 0 {
+			_, _ = a.Console.Write(output)
 		}
 	}
 }
@@ -144,7 +150,7 @@ func (a *Agent) refresh(now time.Time) {
 	}
 	if a.boxSeen = a.boxSeen && seen.Up; seen.Box && seen.Up && !a.boxSeen {
 		a.boxSeen = true
-		a.boxReadsLines, _ = a.pty.readsLines()
+		a.boxReadsLines = a.pty.readsLines()
 	}
 	a.boxHidden = a.boxHidden && !a.boxReady()
 	a.status.Hold = a.hold()
@@ -170,7 +176,7 @@ func (a *Agent) Status() (s agent.Status) {
 // Printed is part of console.Program.
 func (a *Agent) Printed(now time.Time) {
 	a.printed = now
-	a.observer.Output(now)
+	a.observer.Output()
 	a.refresh(now)
 }
 
