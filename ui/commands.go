@@ -3,7 +3,6 @@ package ui
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -27,12 +26,47 @@ type command struct {
 	run              func(m *model, arg string) error
 }
 
-// commands lists them all, in the order of the menu. A feature adds its own table here.
+// commands lists them all, in the order of the menu.
 func commands() []command {
-	return slices.Concat(launchCommands(), machineCommands(), rowCommands(), reviewCommands(), searchCommands(), boardCommands(), drivenCommands(), []command{
-		{"help", "", "keys and commands", inTasks, plain((*model).showHelp)},
+	return []command{
+		{"profile", "[name]", "choose the agent for new sessions", inTasks, onLauncher((*launcher).chooseProfile)},
+		{"model", "[id]", "choose the model", inBoth, onLauncher((*launcher).chooseModel)},
+		{"thinking", "[level]", "choose how hard it thinks", inBoth, onLauncher((*launcher).chooseThinking)},
+		{"preset", "[name]", "use a preset; also save NAME, rm NAME", inTasks, onLauncher((*launcher).choosePreset)},
+		{"host", "[name]", "choose the machine for new sessions", inTasks, onLauncher((*launcher).chooseHost)},
+		{"attach", "", "attach to the session", inBoth, plain(func(m *model) { m.keyboard.attachSelected() })},
+		{"interrupt", "", "stop its turn", inBoth, plain(onDesk(interrupt))},
+		{"stop", "", "stop it, and all that it started", inBoth, plain(onDesk(stop))},
+		{"resume", "", "start it again", inTasks, plain(onDesk(resume))},
+		{"respawn", "", "start it again", inReplies, plain(onDesk(resume))},
+		{"continue", "", "tell it to carry on", inReplies, plain(onDesk(carryOn))},
+		{"rm", "", "delete it; asks twice", inBoth, plain(func(m *model) { m.bin.deleteTyped() })},
+		{"pin", "", "pin or unpin it", inBoth, plain(onDesk(pin))},
+		{"rename", "[name]", "rename it", inBoth, func(m *model, arg string) error { return rename(m.desk, arg) }},
+		{"mark", "", "mark every row that shows", inTasks, plain(func(m *model) { m.list.MarkShown() })},
+		{"worktree", "[on|off|default]", "give new sessions a worktree", inTasks, onLauncher((*launcher).chooseWorktree)},
+		{"fanout", "agent…", "run the next task on each, as in claude:opus codex", inTasks, onLauncher((*launcher).chooseFanout)},
+		{"compare", "", "set a fan-out side by side", inBoth, plain(onDesk(compare))},
+		{"diff", "", "show its changes", inBoth, plain(onDesk(diffSelected))},
+		{"merge", "[message]", "commit its work and merge it", inBoth, mergeTyped},
+		{"restore", "[name]", "bring back a deleted session", inTasks, func(m *model, arg string) error { return m.bin.restoreTyped(arg) }},
+		{"grep", "pattern", "search every session's history", inTasks, func(m *model, arg string) error { return grep(m.desk, arg) }},
+		{"history", "", "search earlier tasks", inTasks, plain(onDesk(pickHistory))},
+		{"log", "", "the session's events and output", inBoth, plain(onDesk(showLog))},
+		{"tasks", "[group]", "a group's board", inTasks, func(m *model, arg string) error { return showBoard(m.desk, arg) }},
+		{"usage", "", "tokens and cost, by session and model", inTasks, plain(onDesk(showUsage))},
+		{"native", "[force]", "take it over in the agent's own interface", inBoth, takeOver},
+		{"help", "", "keys and commands", inTasks, plain(onDesk(showHelp))},
 		{"quit", "", "leave; sessions keep running", inTasks, plain((*model).quit)},
-	})
+	}
+}
+
+// onDesk adapts an action that has no state of its own.
+func onDesk(run func(*desk)) func(*model) { return func(m *model) { run(m.desk) } }
+
+// onLauncher adapts a choice for new sessions.
+func onLauncher(run func(*launcher, string) error) func(*model, string) error {
+	return func(m *model, arg string) error { return run(&m.launcher, arg) }
 }
 
 // plain adapts an action that takes no argument.

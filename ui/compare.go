@@ -12,7 +12,9 @@ import (
 	"roost/session"
 	"roost/session/store"
 	"roost/signals"
+	"roost/ui/diffview"
 	"roost/ui/look"
+	"roost/ui/words"
 )
 
 // A comparePage sets sessions side by side, and keeps one.
@@ -24,7 +26,7 @@ type comparePage struct {
 // An attempt is one column.
 type attempt struct {
 	row     store.Row
-	changes diffPage
+	changes diffview.View
 	problem string
 	screen  []string
 
@@ -32,25 +34,25 @@ type attempt struct {
 }
 
 // compare opens the marked rows, else the selected one's fan-out, else the latest.
-func (m *model) compare() {
-	rows, selected := m.targets(), m.list.selected()
+func compare(d *desk) {
+	rows, selected := d.targets(), d.list.Selected()
 	if len(rows) < 2 {
 		fanout := ""
-		for _, row := range m.list.rows {
+		for _, row := range d.list.Rows() {
 			fanout = cmp.Or(row.Fanout, fanout)
 		}
 		if len(rows) == 1 {
 			fanout = cmp.Or(rows[0].Fanout, fanout)
 		}
 		rows = nil
-		for i, row := range m.list.rows {
+		for i, row := range d.list.Rows() {
 			if fanout != "" && row.Fanout == fanout {
-				rows = append(rows, &m.list.rows[i])
+				rows = append(rows, &d.list.Rows()[i])
 			}
 		}
 	}
 	if len(rows) == 0 {
-		m.status.say("there is nothing to compare: start a /fanout, or mark sessions with " + m.keys.label("mark"))
+		d.status.say("there is nothing to compare: start a /fanout, or mark sessions with " + d.keys.label("mark"))
 		return
 	}
 	p := &comparePage{}
@@ -59,7 +61,7 @@ func (m *model) compare() {
 			p.at = i
 		}
 	}
-	m.page = p
+	d.pages.open(p)
 }
 
 func (p *comparePage) follow(m *model) {
@@ -68,19 +70,19 @@ func (p *comparePage) follow(m *model) {
 	}
 	for i := range p.attempts {
 		a := &p.attempts[i]
-		row := m.list.row(a.row.ID)
+		row := m.list.Row(a.row.ID)
 		if row == nil {
 			a.problem = "it has been deleted"
 			continue
 		}
 		a.row = *row
-		reload(m, &a.diffs, workStamp(row), session.Diff{Session: row.ID}, func(d session.Diffed, err error) {
-			a.changes.set(d)
+		reload(m.loop, &a.diffs, workStamp(row), session.Diff{Session: row.ID}, func(d session.Diffed, err error) {
+			a.changes.Set(d)
 			if a.problem = ""; err != nil {
 				a.problem = err.Error()
 			}
 		})
-		reload(m, &a.screens, fmt.Sprint(row.State, row.Text, row.Dialog, row.Question), session.Screen{Session: row.ID, Styled: true}, func(text string, _ error) {
+		reload(m.loop, &a.screens, fmt.Sprint(row.State, row.Text, row.Dialog, row.Question), session.Screen{Session: row.ID, Styled: true}, func(text string, _ error) {
 			a.screen = strings.Split(text, "\n")
 		})
 	}
@@ -94,11 +96,11 @@ func (p *comparePage) press(m *model, key tea.KeyPressMsg) {
 	case key.Code == tea.KeyLeft || action == "up" || key.String() == "shift+tab":
 		p.at = (p.at + n - 1) % n
 	case action == "attach":
-		m.attach(&row)
+		m.keyboard.attach(&row)
 	case action == "diff":
-		m.showDiff(row)
+		showDiff(m.desk, row)
 	case action == "merge":
-		m.offerMerge([]*store.Row{&row})
+		offerMerge(m, []*store.Row{&row})
 	case action == "submit":
 		p.offerKeep(m, row)
 	}
@@ -107,15 +109,15 @@ func (p *comparePage) press(m *model, key tea.KeyPressMsg) {
 func (p *comparePage) offerKeep(m *model, kept store.Row) {
 	var others []string
 	for _, a := range p.attempts {
-		if a.row.ID != kept.ID && m.list.row(a.row.ID) != nil {
+		if a.row.ID != kept.ID && m.list.Row(a.row.ID) != nil {
 			others = append(others, a.row.ID)
 		}
 	}
 	keep := func() {
-		m.closePages()
-		clear(m.list.marked)
-		if m.list.reveal(kept.ID); others != nil {
-			m.remove(others)
+		m.pages.closeAll()
+		m.list.Unmark()
+		if m.list.Reveal(kept.ID); others != nil {
+			m.bin.remove(others)
 		}
 	}
 	m.openPicker(&picker{
@@ -126,7 +128,7 @@ func (p *comparePage) offerKeep(m *model, kept store.Row) {
 		},
 		pick: func(value string) error {
 			if value == "merge" {
-				m.merge(kept, "", keep)
+				merge(m.desk, kept, "", keep)
 			} else {
 				keep()
 			}
@@ -147,16 +149,16 @@ func (p *comparePage) view(m *model, width, height int) (string, []string, []hin
 		top := look.Scroll(0, p.at, max(1, height/3), n)
 		for i := top; i < min(n, top+max(1, height/3)); i++ {
 			a := &p.attempts[i]
-			glyph, style := stateLook(t, a.row.State)
-			right := " " + t.Dotted(lineCounts(t, a.changes.diff.Count), t.Muted.On(a.took(m.now()))) + " "
-			lines = append(lines, look.Cut(selectable(t, i == p.at, look.Spread(style.On(glyph)+" "+a.label(), right, width-1), width), width))
+			glyph, style := t.State(a.row.State)
+			right := " " + t.Dotted(t.Lines(a.changes.Diff().Count), t.Muted.On(a.took(m.now()))) + " "
+			lines = append(lines, look.Cut(t.Selectable(i == p.at, look.Spread(style.On(glyph)+" "+a.label(), right, width-1), width), width))
 		}
 		lines = append(lines, t.Rule(width, "", ""))
 	}
 	height = max(0, height-len(lines))
 	fileLines := 1
 	for _, a := range p.attempts {
-		fileLines = max(fileLines, min(len(a.changes.diff.Files), height/4))
+		fileLines = max(fileLines, min(len(a.changes.Diff().Files), height/4))
 	}
 	body := make([]string, height)
 	for i := range shown {
@@ -171,7 +173,7 @@ func (p *comparePage) view(m *model, width, height int) (string, []string, []hin
 	}
 	title := "Compare"
 	if _, task, ok := strings.Cut(p.attempts[p.at].row.Name, session.FanoutSeparator); ok {
-		title += ": " + inert(task)
+		title += ": " + look.Inert(task)
 	}
 	return title, append(lines, body...), []hint{{"submit", "keep"}, {"diff", "diff"}, {"complete", "next"}, {"merge", "merge"}, {"attach", "attach"}, {"back", "close"}}
 }
@@ -179,7 +181,7 @@ func (p *comparePage) view(m *model, width, height int) (string, []string, []hin
 // label is what sets an attempt apart: in a fan-out, its agent.
 func (a *attempt) label() string {
 	agent, _, _ := strings.Cut(a.row.Name, session.FanoutSeparator)
-	return inert(agent)
+	return look.Inert(agent)
 }
 
 func (a *attempt) took(now time.Time) string {
@@ -195,25 +197,25 @@ func (a *attempt) took(now time.Time) string {
 func (p *comparePage) column(m *model, at, width, height, fileLines int, headed bool) (lines []string) {
 	t, a := m.theme, &p.attempts[at]
 	if headed {
-		glyph, style := stateLook(t, a.row.State)
+		glyph, style := t.State(a.row.State)
 		state := strings.ReplaceAll(string(a.row.State), "-", " ")
 		lines = append(lines,
-			selectable(t, at == p.at, look.Spread(look.Bold.On(a.label()), " "+lineCounts(t, a.changes.diff.Count)+" ", width-1), width),
-			selectable(t, at == p.at, look.Spread(style.On(glyph+" "+state), " "+t.Muted.On(a.took(m.now()))+" ", width-1), width),
-			t.Rule(width, t.Muted.On(plural(len(a.changes.diff.Files), "file")), ""))
+			t.Selectable(at == p.at, look.Spread(look.Bold.On(a.label()), " "+t.Lines(a.changes.Diff().Count)+" ", width-1), width),
+			t.Selectable(at == p.at, look.Spread(style.On(glyph+" "+state), " "+t.Muted.On(a.took(m.now()))+" ", width-1), width),
+			t.Rule(width, t.Muted.On(words.Plural(len(a.changes.Diff().Files), "file")), ""))
 	}
 	var files []string
-	for _, f := range a.changes.diff.Files[:min(len(a.changes.diff.Files), fileLines)] {
-		files = append(files, " "+fileLine(t, f, width-1))
+	for _, f := range a.changes.Diff().Files[:min(len(a.changes.Diff().Files), fileLines)] {
+		files = append(files, " "+diffview.FileLine(t, f, width-1))
 	}
-	if more := len(a.changes.diff.Files) - fileLines; more > 0 && fileLines > 1 {
+	if more := len(a.changes.Diff().Files) - fileLines; more > 0 && fileLines > 1 {
 		files[fileLines-1] = t.Muted.On(fmt.Sprint("   and ", more+1, " more"))
 	} else if len(files) == 0 || a.problem != "" {
-		files = look.Indent(" ", t.Muted, look.Wrap(cmp.Or(inert(a.problem), "no changes"), width-2, fileLines))
+		files = look.Indent(" ", t.Muted, look.Wrap(cmp.Or(look.Inert(a.problem), "no changes"), width-2, fileLines))
 	}
 	lines = append(lines, look.Block(files, fileLines)...)
 	if height >= roomyHeight {
-		lines = slices.Concat(lines, []string{t.Rule(width, t.Muted.On("diff"), "")}, a.changes.excerpt(t, width-1, (height-len(lines))/2))
+		lines = slices.Concat(lines, []string{t.Rule(width, t.Muted.On("diff"), "")}, a.changes.Excerpt(t, width-1, (height-len(lines))/2))
 	}
 	lines = append(lines, t.Rule(width, t.Muted.On("screen"), ""))
 	screen, _ := pane{width: max(2, width-1), height: max(0, height-len(lines))}.fit(a.screen)
@@ -223,11 +225,4 @@ func (p *comparePage) column(m *model, at, width, height, fileLines int, headed 
 // running reports whether a time on the page is still going up.
 func (p *comparePage) running() bool {
 	return slices.ContainsFunc(p.attempts, func(a attempt) bool { return a.row.State == signals.Working || a.row.State == signals.NeedsInput })
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -9,96 +9,40 @@ import (
 	"roost/session"
 	"roost/session/store"
 	"roost/session/worktree"
+	"roost/ui/diffview"
 	"roost/ui/look"
 )
 
 // A diffPage shows a session's changes, and takes comments on their lines.
 type diffPage struct {
-	row     store.Row
-	diff    session.Diffed
-	entries []diffEntry
-	digits  int    // in the longest line number
-	absent  string // why there are no entries
-
-	at, top  int
-	shown    int // entries on the screen
-	comments map[place][]string
+	row      store.Row
+	changes  diffview.View
+	absent   string // why there are none
 	reloader reloader
 }
 
-// A diffEntry is one line of a file, or its heading.
-type diffEntry struct {
-	worktree.Line
-	file int
-}
-
-// The kinds of entry beside the lines of a patch.
-const (
-	fileHeading worktree.Kind = 'f'
-	fileGap     worktree.Kind = 'g'
-)
-
-// A place is where a comment belongs. It holds the text, so that a comment goes when its line changes.
-type place struct {
-	path string
-	line worktree.Line
-}
-
-func (m *model) diffSelected() {
-	if row := m.list.current(); row != nil {
-		m.showDiff(*row)
+func diffSelected(d *desk) {
+	if row := d.list.Current(); row != nil {
+		showDiff(d, *row)
 	} else {
-		m.status.report(errNoSelection)
+		d.status.report(errNoSelection)
 	}
 }
 
-func (m *model) showDiff(row store.Row) {
-	m.page, m.under = &diffPage{row: row, absent: "reading the changes…", comments: map[place][]string{}}, m.page
+func showDiff(d *desk, row store.Row) {
+	d.pages.open(&diffPage{row: row, absent: "reading the changes…"})
 }
 
 func (p *diffPage) follow(m *model) {
-	if row := m.list.row(p.row.ID); row != nil {
+	if row := m.list.Row(p.row.ID); row != nil {
 		p.row = *row
 	}
-	reload(m, &p.reloader, workStamp(&p.row), session.Diff{Session: p.row.ID}, func(d session.Diffed, err error) {
-		if p.set(d); err != nil {
+	reload(m.loop, &p.reloader, workStamp(&p.row), session.Diff{Session: p.row.ID}, func(d session.Diffed, err error) {
+		p.changes.Set(d)
+		if p.absent = "No changes since its base."; err != nil {
 			p.absent = err.Error()
 		}
 	})
-}
-
-// set takes a new diff, and keeps the cursor where it was in its file.
-func (p *diffPage) set(d session.Diffed) {
-	var was place
-	if p.at < len(p.entries) {
-		was = p.place(p.at)
-	}
-	above := p.at - p.top
-	p.diff, p.entries, p.absent, p.at = d, make([]diffEntry, 0, d.Added+d.Removed), "No changes since its base.", 0
-	highest := 0
-	for i, f := range d.Files {
-		if i > 0 {
-			p.entries = append(p.entries, diffEntry{worktree.Line{Kind: fileGap}, i - 1})
-		}
-		if f.Path == was.path {
-			p.at = len(p.entries)
-		}
-		p.entries = append(p.entries, diffEntry{worktree.Line{Kind: fileHeading}, i})
-		for line := range f.Lines() {
-			if line.Kind == worktree.Hunk && line.Text == "" && p.entries[len(p.entries)-1].Kind == fileHeading {
-				continue // it would say nothing
-			}
-			if f.Path == was.path && (0 < line.New && line.New <= was.line.New || 0 < line.Old && line.Old <= was.line.Old) {
-				p.at = len(p.entries)
-			}
-			p.entries, highest = append(p.entries, diffEntry{line, i}), max(highest, line.Old, line.New)
-		}
-	}
-	p.digits, p.top = max(2, len(fmt.Sprint(highest))), max(0, p.at-above)
-}
-
-func (p *diffPage) place(at int) place {
-	return place{p.diff.Files[p.entries[at].file].Path, p.entries[at].Line}
 }
 
 func (p *diffPage) press(m *model, key tea.KeyPressMsg) {
@@ -108,87 +52,81 @@ func (p *diffPage) press(m *model, key tea.KeyPressMsg) {
 	}
 	switch action {
 	case "diff":
-		m.page, m.under = m.under, nil
+		m.pages.close()
 	case "merge":
-		m.offerMerge([]*store.Row{&p.row})
+		offerMerge(m, []*store.Row{&p.row})
 	}
-	if len(p.entries) == 0 {
+	if p.changes.Empty() {
 		return
 	}
 	switch action {
 	case "up":
-		p.move(-1)
+		p.changes.Move(-1)
 	case "down":
-		p.move(1)
+		p.changes.Move(1)
 	case "pageUp":
-		p.top -= p.shown
-		p.move(-p.shown)
+		p.changes.Page(-1)
 	case "pageDown", "reply":
-		p.top += p.shown
-		p.move(p.shown)
+		p.changes.Page(1)
 	case "first":
-		p.at = 0
+		p.changes.Move(-farDown)
 	case "last":
-		p.move(len(p.entries))
+		p.changes.Move(farDown)
 	case "nextGroup", "complete":
-		p.openFile((p.entries[p.at].file + 1) % len(p.diff.Files))
+		p.changes.NextFile()
 	case "previousGroup":
-		p.openFile(p.entries[(p.at+len(p.entries)-1)%len(p.entries)].file)
+		p.changes.PreviousFile()
 	case "find":
-		p.pickFile(m)
+		p.pickFile(m.desk)
 	case "submit":
-		p.comment(m)
+		p.comment(m.desk)
 	}
 }
 
-func (p *diffPage) move(by int) {
-	if p.at = max(0, min(p.at+by, len(p.entries)-1)); p.entries[p.at].Kind == fileGap {
-		p.at += max(-1, min(by, 1))
-	}
-}
-
-func (p *diffPage) openFile(file int) {
-	p.at = max(0, slices.IndexFunc(p.entries, func(e diffEntry) bool { return e.file == file }))
-	p.top = p.at
-}
-
-func (p *diffPage) pickFile(m *model) {
+func (p *diffPage) pickFile(d *desk) {
 	files := &picker{title: "Files", prompt: "search", pick: func(path string) error {
-		p.openFile(slices.IndexFunc(p.diff.Files, func(f worktree.File) bool { return f.Path == path }))
+		p.changes.OpenFile(path)
 		return nil
 	}}
-	for _, f := range p.diff.Files {
-		files.options = append(files.options, option{value: f.Path, label: inert(f.Path), help: string(f.Status)})
+	for _, f := range p.changes.Diff().Files {
+		files.options = append(files.options, option{value: f.Path, label: look.Inert(f.Path), help: string(f.Status)})
 	}
-	m.openPicker(files)
+	d.openPicker(files)
 }
 
-func (p *diffPage) comment(m *model) {
-	at := p.place(p.at)
-	c, title := session.Comment{Session: p.row.ID, Path: at.path}, inert(at.path)
-	if at.line.New+at.line.Old > 0 {
-		c.Line, c.Quote = number(at.line), at.line.Text
-		c.Removed, title = at.line.Kind == worktree.Minus, fmt.Sprint(title, ":", c.Line)
+func (p *diffPage) comment(d *desk) {
+	at := p.changes.Cursor()
+	c, title := session.Comment{Session: p.row.ID, Path: at.Path}, look.Inert(at.Path)
+	if at.Line.New+at.Line.Old > 0 {
+		c.Line, c.Quote = diffview.Number(at.Line), at.Line.Text
+		c.Removed, title = at.Line.Kind == worktree.Minus, fmt.Sprint(title, ":", c.Line)
 	}
-	box := &picker{title: "Comment on " + look.CutLeft(title, m.width-16), prompt: "what the agent should change", verb: "send", free: true}
+	box := &picker{title: "Comment on " + look.CutLeft(title, d.width-16), prompt: "what the agent should change", verb: "send", free: true}
 	box.pick = func(text string) error {
 		c.Text = text
-		do(m, "replies "+c.Session, c, func(sent session.Sent, err error) {
-			if m.confirmSent("the comment")(sent, err); err == nil {
-				p.comments[at] = append(p.comments[at], text)
-			} else if m.history.add(m, text); m.page == page(p) && m.picking() == nil {
-				m.openPicker(box) // with its text
+		do(d.loop, "replies "+c.Session, c, func(sent session.Sent, err error) {
+			if confirmSent(d, "the comment")(sent, err); err == nil {
+				p.changes.Note(at, text)
+			} else if d.history.add(text); d.pages.top() == page(p) && d.picking() == nil {
+				d.openPicker(box) // with its text
 			}
 		})
 		return nil
 	}
-	m.openPicker(box)
+	d.openPicker(box)
 }
 
-// number is the line's in the new file, or in the old if it was removed.
-func number(line worktree.Line) int {
-	if line.Kind == worktree.Minus {
-		return line.Old
+func (p *diffPage) view(m *model, width, height int) (string, []string, []hint) {
+	t, title := m.theme, "Changes of "+look.Inert(p.row.Name)
+	if p.changes.Empty() {
+		return title, append([]string{""}, message(t, t.Muted, " ", p.absent, width, height-1)...), []hint{{"back", "close"}}
 	}
-	return line.New
+	hints := []hint{{"submit", "comment"}, {"complete", "next file"}, {"merge", "merge"}, {"find", "find a file"}, {"back", "close"}}
+	if p.row.Worktree == "" {
+		hints = slices.Delete(hints, 2, 3)
+	}
+	return title, p.changes.Draw(t, width, height, height >= roomyHeight, width >= besideWidth), hints
 }
+
+// workStamp changes when a session's files may have.
+func workStamp(row *store.Row) string { return fmt.Sprint(row.ID, row.State, row.Count) }

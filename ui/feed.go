@@ -58,15 +58,15 @@ func (m *model) follow(watcher *session.Overview, seen []store.Row, machines []s
 }
 
 func (m *model) takeRows(rows []store.Row) {
-	before := m.list.counts.interrupted
-	if m.list.setRows(rows); m.list.counts.interrupted > before {
+	before := m.list.Counts().Interrupted
+	if m.list.SetRows(rows); m.list.Counts().Interrupted > before {
 		m.tidy()
 	}
 }
 
 // tidy resumes the sessions whose host went down, and deletes those that ended long ago, as the settings say.
 func (m *model) tidy() {
-	do(m, "tidy", session.Tidy{}, func(tidied session.Tidied, _ error) { m.status.confirm(m.unseen(tidied.Notices)...) })
+	do(m.loop, "tidy", session.Tidy{}, func(tidied session.Tidied, _ error) { m.status.confirm(m.unseen(tidied.Notices)...) })
 }
 
 // sameButText reports whether a row differs only in what can wait for the beat.

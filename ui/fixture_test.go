@@ -37,10 +37,11 @@ func testModel(t testing.TB, settings string, width, height int, rows []store.Ro
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
-	m := newModel(ctx, home, "/home/me/src/api", s, loadMemory(home))
+	s.dir = "/home/me/src/api"
+	m := newModel(ctx, home, s)
 	m.send, m.now = func(tea.Msg) {}, func() time.Time { return noon }
 	m.theme, m.width, m.height = look.Dark(), width, height
-	m.list.setRows(rows)
+	m.list.SetRows(rows)
 	m.refresh()
 	t.Cleanup(m.work.running.Wait)
 	return m

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"roost/ui/look"
 )
 
 // splitDir takes "@dir task" apart. In the directory, a backslash keeps a space. The path is unfinished
@@ -71,17 +73,17 @@ func typedParent(text string) (parent, prefix string, ok bool) {
 	return "@" + parent, prefix, !finished
 }
 
-func (f *folders) follow(m *model) {
-	parent, _, ok := typedParent(m.tasks.text.Text())
-	if ok = ok && m.launcher.host == ""; !ok {
+func (f *folders) follow(l *launcher) {
+	parent, _, ok := typedParent(l.tasks.text.Text())
+	if ok = ok && l.host == ""; !ok {
 		*f = folders{}
 	}
 	if !ok || parent == f.asked {
 		return
 	}
 	f.asked = parent
-	dir := resolveDir(parent[1:], m.dir, m.userHome)
-	m.background(func() step {
+	dir := resolveDir(parent[1:], l.dir, l.userHome)
+	l.background(func() step {
 		entries, _ := os.ReadDir(dir) // what cannot be read has no completions
 		var names []string
 		for _, entry := range entries {
@@ -109,7 +111,7 @@ func (f *folders) completions(text string) (found []completion) {
 	}
 	for _, name := range f.names {
 		if strings.HasPrefix(name, prefix) && (prefix != "" || name[0] != '.') {
-			found = append(found, completion{text: strings.ReplaceAll(parent+name, " ", `\ `) + "/", label: inert(name) + "/"})
+			found = append(found, completion{text: strings.ReplaceAll(parent+name, " ", `\ `) + "/", label: look.Inert(name) + "/"})
 		}
 	}
 	return found

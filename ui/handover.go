@@ -20,12 +20,16 @@ import (
 
 // keyboard feeds the terminal's events to the model, and stops at the very key that hands the terminal over.
 type keyboard struct {
+	*desk
 	terminal *tty.Terminal
-	reading  sync.WaitGroup
-	busy     bool      // a Read is in progress
-	next     *handover // waits for that Read to return
-	lent     bool
-	gone     bool
+	alerts   *alerts
+	input    func(tea.Msg)
+
+	reading sync.WaitGroup
+	busy    bool      // a Read is in progress
+	next    *handover // waits for that Read to return
+	lent    bool
+	gone    bool
 }
 
 // A handover runs while the list is off the screen. It gets the bytes typed since the key that asked for it.
@@ -34,50 +38,50 @@ type handover struct {
 	then func()
 }
 
-func (k *keyboard) listen(m *model) {
+func (k *keyboard) listen() {
 	k.busy = true
 	k.reading.Add(1)
-	m.background(func() step {
+	k.background(func() step {
 		defer k.reading.Done()
 		events, err := k.terminal.Read()
 		return func() {
 			k.busy = false
 			if k.gone = err != nil; k.gone {
-				m.cmds = append(m.cmds, tea.Quit)
+				k.cmds = append(k.cmds, tea.Quit)
 				return
 			}
-			k.deliver(m, events)
+			k.deliver(events)
 		}
 	})
 }
 
-func (k *keyboard) deliver(m *model, events []tty.Event) {
+func (k *keyboard) deliver(events []tty.Event) {
 	for len(events) > 0 && k.next == nil {
-		m.input(events[0].Msg)
+		k.input(events[0].Msg)
 		events = events[1:]
 	}
 	if k.next == nil {
-		k.listen(m)
+		k.listen()
 		return
 	}
 	h := k.next
 	k.next, k.lent = nil, true
-	m.cmds = append(m.cmds, tea.Exec(execFunc(func() error {
+	k.cmds = append(k.cmds, tea.Exec(execFunc(func() error {
 		var typed []byte
 		for _, event := range append(events, k.terminal.Settle()...) {
 			if typed = append(typed, event.Typed...); event.Typed == nil {
-				go m.send(event.Msg)
+				go k.send(event.Msg)
 			}
 		}
-		defer m.alerts.reclaim()
-		return h.run(typed, m.alerts.lend())
+		defer k.alerts.reclaim()
+		return h.run(typed, k.alerts.lend())
 	}), func(err error) tea.Msg {
 		return step(func() {
 			k.lent = false
-			m.status.report(err)
+			k.status.report(err)
 			h.then()
-			m.reload(nil)
-			k.listen(m)
+			k.reload(nil)
+			k.listen()
 		})
 	}))
 }
@@ -104,68 +108,68 @@ func (execFunc) SetStdin(io.Reader)  {}
 func (execFunc) SetStdout(io.Writer) {}
 func (execFunc) SetStderr(io.Writer) {}
 
-func (m *model) attachSelected() {
-	if row := m.list.current(); row != nil {
-		m.attach(row)
+func (k *keyboard) attachSelected() {
+	if row := k.list.Current(); row != nil {
+		k.attach(row)
 	}
 }
 
-func (m *model) attach(row *store.Row) {
+func (k *keyboard) attach(row *store.Row) {
 	if row.Unreachable {
-		m.status.say(row.Host + " is unreachable; its sessions come back with it")
+		k.status.say(row.Host + " is unreachable; its sessions come back with it")
 		return
 	}
-	if !row.Alive && !m.reopens(row) {
-		m.list.reveal(row.ID)
-		if m.replying() == nil {
-			m.toggleReply()
+	if !row.Alive && !k.reopens(row) {
+		k.list.Reveal(row.ID)
+		if k.replying() == nil {
+			toggleReply(k.desk)
 		}
-		m.status.say("it has ended: a reply or " + m.keys.label("resume") + " starts it again")
+		k.status.say("it has ended: a reply or " + k.keys.label("resume") + " starts it again")
 		return
 	}
-	options := attach.Options{Order: m.list.reachable(m.list.order(row.ID)), Start: row.ID, Keys: m.keys.byAction, Banner: true}
+	options := attach.Options{Order: k.list.Reachable(k.list.Order(row.ID)), Start: row.ID, Keys: k.keys.byAction, Banner: true}
 	ended := !row.Alive
 	var resumed session.Launched
 	var result attach.Result
-	m.keyboard.handOver(handover{
+	k.handOver(handover{
 		run: func(typed []byte, alerts <-chan []byte) (err error) {
 			if ended { // here, so that keys typed meanwhile reach the agent and not the task box
-				if resumed, err = session.Do(m.ctx, m.home, session.Resume{Session: options.Start}); err != nil {
+				if resumed, err = session.Do(k.ctx, k.home, session.Resume{Session: options.Start}); err != nil {
 					return err
 				}
 			}
-			options.Typed, options.Alerts, options.Modes = typed, alerts, m.keyboard.terminal.Modes()
+			options.Typed, options.Alerts, options.Modes = typed, alerts, k.terminal.Modes()
 			// What was typed for an agent that has ended must not start a task.
-			if result, err = attach.Run(m.ctx, m.home, options); !result.Ended {
-				m.keyboard.terminal.Unread(result.Typed)
+			if result, err = attach.Run(k.ctx, k.home, options); !result.Ended {
+				k.terminal.Unread(result.Typed)
 			}
 			return err
 		},
 		then: func() {
-			if m.status.confirm(m.unseen(resumed.Notices)...); result.Last != "" {
-				m.list.reveal(result.Last)
+			if k.status.confirm(k.unseen(resumed.Notices)...); result.Last != "" {
+				k.list.Reveal(result.Last)
 			}
 		},
 	})
-	m.closePanel()
+	k.closePanel()
 }
 
 // reopens reports whether a resume only opens a conversation again. One key must not run a job a second time.
-func (m *model) reopens(row *store.Row) bool {
+func (k *keyboard) reopens(row *store.Row) bool {
 	if row.Conversation != "" || row.Driven {
 		return true
 	}
-	p, err := m.settings.Profile(row.Profile)
+	p, err := k.settings.Profile(row.Profile)
 	return err == nil && row.Host == "" && len(p.Resume) > 0 && !p.ResumesByID()
 }
 
 // editOutside edits the box's text in the user's editor.
-func (m *model) editOutside() {
-	box := m.panel.box()
+func (k *keyboard) editOutside() {
+	box := k.panel.box()
 	text := box.Text()
-	m.keyboard.handOver(handover{
+	k.handOver(handover{
 		run: func([]byte, <-chan []byte) error {
-			return m.keyboard.terminal.Cooked(func() error { return runEditor(&text) })
+			return k.terminal.Cooked(func() error { return runEditor(&text) })
 		},
 		then: func() { box.Set(text) },
 	})

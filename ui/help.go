@@ -4,54 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
-
 	"roost/ui/look"
 )
 
-// A textPage scrolls through lines.
-type textPage struct {
-	title       string
-	lines       func(width int) []string
-	top, height int
+func showHelp(d *desk) {
+	d.pages.open(&textPage{title: "Keys", lines: func(width int) []string { return helpLines(d, width) }})
 }
-
-func (p *textPage) press(m *model, key tea.KeyPressMsg) {
-	switch m.keys.action(key, true) {
-	case "up":
-		p.top--
-	case "down":
-		p.top++
-	case "pageUp":
-		p.top -= p.height
-	case "pageDown", "reply":
-		p.top += p.height
-	case "first":
-		p.top = 0
-	case "last":
-		p.top = farDown
-	case "help", "submit":
-		m.page = nil
-	}
-}
-
-const farDown = 1 << 30
-
-func (p *textPage) view(_ *model, width, height int) (string, []string, []hint) {
-	lines := p.lines(width)
-	p.top, p.height = max(0, min(p.top, len(lines)-height)), height
-	hints := []hint{{"back", "close"}}
-	if len(lines) > height {
-		hints = []hint{{"down", "scroll"}, {"pageDown", "more"}, {"back", "close"}}
-	}
-	lines = slices.Clone(lines[p.top:min(p.top+height, len(lines))])
-	for i := range lines {
-		lines[i] = look.Cut(lines[i], width)
-	}
-	return p.title, lines, hints
-}
-
-func (m *model) showHelp() { m.page = &textPage{title: "Keys", lines: m.helpLines} }
 
 // A topic is a titled table of help: what to press or type, what it does, and its name under "keys".
 type topic struct {
@@ -59,11 +17,11 @@ type topic struct {
 	entries [][3]string
 }
 
-func (m *model) topics() (topics []topic) {
+func topics(d *desk) (topics []topic) {
 	for _, s := range allSections() {
 		t := topic{title: s.title}
 		for _, b := range s.bindings {
-			t.entries = append(t.entries, [3]string{m.keys.labels(b.action, ", "), b.help, b.action})
+			t.entries = append(t.entries, [3]string{d.keys.labels(b.action, ", "), b.help, b.action})
 		}
 		topics = append(topics, t)
 	}
@@ -93,15 +51,15 @@ func allSections() []section {
 }
 
 // helpLines sets the topics in as many columns as fit.
-func (m *model) helpLines(width int) (lines []string) {
+func helpLines(d *desk, width int) (lines []string) {
 	const columnWidth = 76
-	t := m.theme
-	for _, notice := range m.notices {
+	t := d.theme
+	for _, notice := range d.notices {
 		lines = append(lines, message(t, t.Asking, "!", notice, width, 8)...)
 	}
 	columns := make([][]string, max(1, width/columnWidth))
 	each := min(width/len(columns), columnWidth+4)
-	for _, topic := range m.topics() {
+	for _, topic := range topics(d) {
 		shortest := 0
 		for i := range columns {
 			if len(columns[i]) < len(columns[shortest]) {

@@ -21,15 +21,16 @@ const (
 
 // history holds tasks, and any text that was typed and not delivered, newest first.
 type history struct {
+	loop    *loop
 	entries []string
 	at      int    // how far back the box is, from 1
 	typed   string // what the box held before going back
 }
 
-func (h *history) load(m *model) {
-	m.background(func() step {
+func (h *history) load() {
+	h.loop.background(func() step {
 		var stored []string
-		_ = store.ReadJSON(m.home.Path(historyFile), &stored) // there may be none yet
+		_ = store.ReadJSON(h.loop.home.Path(historyFile), &stored) // there may be none yet
 		return func() {
 			for _, text := range slices.Backward(h.entries) {
 				stored = withEntry(stored, text)
@@ -39,9 +40,9 @@ func (h *history) load(m *model) {
 	})
 }
 
-func (h *history) add(m *model, text string) {
+func (h *history) add(text string) {
 	h.entries, h.at = withEntry(h.entries, text), 0
-	m.change(historyFile, func(context.Context) error { return appendHistory(m.home, text) }, nil)
+	h.loop.change(historyFile, func(context.Context) error { return appendHistory(h.loop.home, text) }, nil)
 }
 
 // recall puts an older entry (1) or a newer one (-1) in the box.
@@ -94,10 +95,10 @@ func appendHistory(home store.Home, texts ...string) error {
 
 // giveBack returns text that could not be delivered to its box, unless that is in use again.
 // Either way the history has it.
-func (m *model) giveBack(box *editor.Box, text string) {
-	if m.history.add(m, text); box.Empty() {
+func (d *desk) giveBack(box *editor.Box, text string) {
+	if d.history.add(text); box.Empty() {
 		box.Set(text)
 	} else {
-		m.status.text += "\nhint: " + m.keys.label("older") + " brings your text back"
+		d.status.text += "\nhint: " + d.keys.label("older") + " brings your text back"
 	}
 }

@@ -31,48 +31,53 @@ type section struct {
 func sections() []section {
 	return []section{
 		{"Sessions", []binding{
-			{"attach", "alt+right right alt+f", "attach", (*model).attachSelected},
+			{"attach", "alt+right right alt+f", "attach", func(m *model) { m.keyboard.attachSelected() }},
 			{"attachNth", "alt+1 alt+2 alt+3 alt+4 alt+5 alt+6 alt+7 alt+8 alt+9", "attach to the Nth row", nil},
-			{"reply", "space", "reply, or answer a menu", (*model).toggleReply},
-			{"stop", "ctrl+x", "stop; twice: delete", (*model).stopOrDelete},
-			{"resume", "alt+r", "resume", (*model).resume},
-			{"pin", "ctrl+t", "pin", (*model).pin},
-			{"rename", "ctrl+r", "rename", func(m *model) { m.status.report(m.rename("")) }},
-			{"mark", "ctrl+o", "mark, to act on several", func(m *model) { m.list.toggleMark() }},
+			{"reply", "space", "reply, or answer a menu", onDesk(toggleReply)},
+			{"stop", "ctrl+x", "stop; twice: delete", func(m *model) { m.bin.stopOrDelete() }},
+			{"resume", "alt+r", "resume", onDesk(resume)},
+			{"pin", "ctrl+t", "pin", onDesk(pin)},
+			{"rename", "ctrl+r", "rename", func(m *model) { m.status.report(rename(m.desk, "")) }},
+			{"mark", "ctrl+o", "mark, to act on several", func(m *model) { m.list.ToggleMark() }},
 		}},
-		reviewSection(),
+		{"Reviewing", []binding{
+			{"diff", "ctrl+d", "show its changes", onDesk(diffSelected)},
+			{"merge", "alt+m", "merge it", func(m *model) { offerMerge(m, m.targets()) }},
+			{"compare", "alt+c", "compare a fan-out, or the marked", onDesk(compare)},
+			{"undo", "ctrl+z", "restore what was just deleted", func(m *model) { m.bin.undo() }},
+		}},
 		{"Moving", []binding{
 			{"up", "up", "up", func(m *model) { m.moveLine(-1) }},
 			{"down", "down", "down", func(m *model) { m.moveLine(1) }},
-			{"nextAsking", "ctrl+n", "next that needs you; also tab", (*model).nextAsking},
-			{"pageUp", "pgup", "page up", func(m *model) { m.list.move(-m.frame.list.Dy()) }},
-			{"pageDown", "pgdown", "page down", func(m *model) { m.list.move(m.frame.list.Dy()) }},
-			{"first", "home", "first row", func(m *model) { m.list.move(-len(m.list.items)) }},
-			{"last", "end", "last row", func(m *model) { m.list.move(len(m.list.items)) }},
-			{"previousGroup", "alt+up", "previous group", func(m *model) { m.list.moveGroup(-1) }},
-			{"nextGroup", "alt+down", "next group", func(m *model) { m.list.moveGroup(1) }},
+			{"nextAsking", "ctrl+n", "next that needs you; also tab", onDesk(nextAsking)},
+			{"pageUp", "pgup", "page up", func(m *model) { m.list.Move(-m.frame.list.Dy()) }},
+			{"pageDown", "pgdown", "page down", func(m *model) { m.list.Move(m.frame.list.Dy()) }},
+			{"first", "home", "first row", func(m *model) { m.list.Move(-m.list.Len()) }},
+			{"last", "end", "last row", func(m *model) { m.list.Move(m.list.Len()) }},
+			{"previousGroup", "alt+up", "previous group", func(m *model) { m.list.MoveGroup(-1) }},
+			{"nextGroup", "alt+down", "next group", func(m *model) { m.list.MoveGroup(1) }},
 			{"scrollBack", "alt+pgup shift+pgup", "preview: back in history", func(m *model) { m.scrollPage(1) }},
 			{"scrollForward", "alt+pgdown shift+pgdown", "preview: forward", func(m *model) { m.scrollPage(-1) }},
 		}},
 		{"Arranging", []binding{
-			{"find", "ctrl+f", "find by name", (*model).find},
-			{"group", "ctrl+s", "group by state, directory, group", (*model).cycleGrouping},
-			{"fold", "left", "go to the heading; fold it", (*model).fold},
-			{"raise", "shift+up", "move the row up", func(m *model) { m.reorder(-1) }},
-			{"lower", "shift+down", "move the row down", func(m *model) { m.reorder(1) }},
+			{"find", "ctrl+f", "find by name", onDesk(find)},
+			{"group", "ctrl+s", "group by state, directory, group", onDesk(cycleGrouping)},
+			{"fold", "left", "go to the heading; fold it", onDesk(fold)},
+			{"raise", "shift+up", "move the row up", func(m *model) { reorder(m.desk, -1) }},
+			{"lower", "shift+down", "move the row down", func(m *model) { reorder(m.desk, 1) }},
 		}},
 		{"The box", []binding{
 			{"submit", "enter", "start or send; if empty, attach", nil},
 			{"submitAttach", "ctrl+enter", "start and attach", nil},
 			{"newline", "shift+enter ctrl+j", "new line", func(m *model) { m.panel.box().Insert("\n") }},
 			{"complete", "tab", "complete", nil},
-			{"editor", "ctrl+g", "edit in $EDITOR", (*model).editOutside},
+			{"editor", "ctrl+g", "edit in $EDITOR", func(m *model) { m.keyboard.editOutside() }},
 			{"older", "ctrl+up alt+p", "earlier text", func(m *model) { m.history.recall(m.panel.box(), 1) }},
 			{"newer", "ctrl+down alt+n", "later text", func(m *model) { m.history.recall(m.panel.box(), -1) }},
-			{"pickModel", "ctrl+l", "pick the model", func(m *model) { m.status.report(m.chooseModel("")) }},
-			{"cycleModel", "ctrl+p", "next model", (*model).cycleModel},
-			{"cycleThinking", "shift+tab", "next thinking level", (*model).cycleThinking},
-			{"help", "? f1", "this help", (*model).showHelp},
+			{"pickModel", "ctrl+l", "pick the model", func(m *model) { m.status.report(m.launcher.chooseModel("")) }},
+			{"cycleModel", "ctrl+p", "next model", func(m *model) { m.launcher.cycleModel() }},
+			{"cycleThinking", "shift+tab", "next thinking level", func(m *model) { m.launcher.cycleThinking() }},
+			{"help", "? f1", "this help", onDesk(showHelp)},
 			{"back", "esc", "close, clear, unmark, quit", nil},
 			{"quit", "ctrl+c", "clear, then quit", nil},
 		}},
@@ -204,8 +209,8 @@ func prettyKey(key string) string {
 func (m *model) shared(key tea.KeyPressMsg, empty bool) {
 	switch b := m.keys.lookup(key, empty); {
 	case b.action == "attachNth":
-		if order, n := m.list.order(""), slices.Index(m.keys.byAction[b.action], key.String()); n < len(order) {
-			m.attach(m.list.row(order[n]))
+		if order, n := m.list.Order(""), slices.Index(m.keys.byAction[b.action], key.String()); n < len(order) {
+			m.keyboard.attach(m.list.Row(order[n]))
 		}
 	case b.run != nil:
 		b.run(m)
@@ -217,6 +222,6 @@ func (m *model) shared(key tea.KeyPressMsg, empty bool) {
 // moveLine moves the cursor if the box has a line that way, and else the selection.
 func (m *model) moveLine(by int) {
 	if !m.panel.box().Move(by, m.boxWidth()) {
-		m.list.move(by)
+		m.list.Move(by)
 	}
 }

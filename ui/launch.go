@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"roost/profile"
 	"roost/session"
 	"roost/session/store"
 	"roost/signals"
@@ -15,61 +16,65 @@ import (
 
 // launcher holds the choices for new sessions.
 type launcher struct {
+	*desk
+	attach func(*store.Row)
+
 	choice   session.Launch // only what the user chose; the rest is left to the preset and the settings
 	fanout   []string       // the agents for the next task alone
 	host     string         // the machine; empty for this one
 	starting int
+	offers   map[string][]profile.Model // what driven agents have said that they offer, by profile
 }
 
 // resolve returns the choices as a launch in the list's directory will make them.
-func (l *launcher) resolve(m *model) session.Launch {
-	c, preset := l.choice, m.settings.Presets[l.choice.Preset]
-	c.Profile = cmp.Or(c.Profile, preset.Profile, m.defaultProfile)
-	p, _ := m.settings.Profile(c.Profile) // a bad one is named at launch
+func (l *launcher) resolve() session.Launch {
+	c, preset := l.choice, l.settings.Presets[l.choice.Preset]
+	c.Profile = cmp.Or(c.Profile, preset.Profile, l.defaultProfile)
+	p, _ := l.settings.Profile(c.Profile) // a bad one is named at launch
 	c.Model = cmp.Or(c.Model, preset.Model, p.DefaultModel)
 	c.Thinking = cmp.Or(c.Thinking, preset.Thinking)
 	return c
 }
 
-func (l *launcher) view(m *model) string {
-	t, c := m.theme, l.resolve(m)
+func (l *launcher) view() string {
+	t, c := l.theme, l.resolve()
 	where := ""
 	if l.host != "" {
 		where = t.Muted.On("on ") + t.Accent.Bold().On(l.host)
 	}
-	if _, task, _ := splitDir(m.tasks.text.Text()); strings.HasPrefix(task, "!") {
+	if _, task, _ := splitDir(l.tasks.text.Text()); strings.HasPrefix(task, "!") {
 		return t.Dotted(t.Muted.On("runs ")+look.Bold.On("a shell command"), where)
 	}
-	parts := []string{t.Muted.On("runs ") + look.Bold.On(inert(c.Profile)), inert(c.Model)}
+	parts := []string{t.Muted.On("runs ") + look.Bold.On(look.Inert(c.Profile)), look.Inert(c.Model)}
 	if l.fanout != nil {
-		parts = []string{t.Muted.On("runs ") + look.Bold.On(inert(strings.Join(l.fanout, " + ")))}
+		parts = []string{t.Muted.On("runs ") + look.Bold.On(look.Inert(strings.Join(l.fanout, " + ")))}
 	}
-	if l.fanout != nil || l.isolated(m) {
+	if l.fanout != nil || l.isolated() {
 		parts = append(parts, "worktree")
 	}
 	if c.Thinking != "" {
-		parts = append(parts, t.Muted.On("thinking ")+inert(c.Thinking))
+		parts = append(parts, t.Muted.On("thinking ")+look.Inert(c.Thinking))
 	}
 	if c.Preset != "" {
-		parts = append(parts, t.Muted.On("preset ")+inert(c.Preset))
+		parts = append(parts, t.Muted.On("preset ")+look.Inert(c.Preset))
 	}
 	return t.Dotted(append(parts, where)...)
 }
 
 // launch starts what the task box held. The text is in the history first, and returns to the box on an error.
-func (m *model) launch(text string, thenAttach bool) {
-	action, base, userHome := m.launcher.choice, m.dir, m.userHome
-	if m.launcher.host != "" {
-		action = m.launcher.farLaunch(m, unescaped(text))
+func (l *launcher) launch(text string, thenAttach bool) {
+	action, base, userHome := l.choice, l.dir, l.userHome
+	if l.host != "" {
+		action = l.farLaunch(unescaped(text))
 	}
-	if m.width >= 80 && m.height >= 24 { // agents draw badly in less
-		action.Cols, action.Rows = min(m.width, store.MaxSide), min(m.height, store.MaxSide)
+	if l.width >= 80 && l.height >= 24 { // agents draw badly in less
+		action.Cols, action.Rows = min(l.width, store.MaxSide), min(l.height, store.MaxSide)
 	}
-	fanout := m.launcher.takeFanout(text)
-	m.history.add(m, text)
-	m.launcher.starting++
+	fanout := l.takeFanout(text)
+	l.history.add(text)
+	l.starting++
 	var launched session.Launched
-	m.change("", func(ctx context.Context) (err error) {
+	l.change("", func(ctx context.Context) (err error) {
 		if action.Host == "" {
 			if action.Dir, action.Task, err = locate(unescaped(text), base, userHome); err != nil {
 				return err
@@ -81,25 +86,25 @@ func (m *model) launch(text string, thenAttach bool) {
 			}
 		}
 		if fanout != nil {
-			launched, err = fanOut(ctx, m.home, action, fanout)
+			launched, err = fanOut(ctx, l.home, action, fanout)
 			return err
 		}
-		launched, err = session.Do(ctx, m.home, action)
+		launched, err = session.Do(ctx, l.home, action)
 		return err
 	}, func(err error) {
-		m.launcher.starting--
-		m.reload(nil)
+		l.starting--
+		l.reload(nil)
 		switch {
 		case err != nil:
-			if m.giveBack(&m.tasks.text, text); fanout != nil {
-				m.launcher.fanout = fanout
+			if l.giveBack(&l.tasks.text, text); fanout != nil {
+				l.fanout = fanout
 			}
-		case thenAttach && !m.work.quitting:
-			m.attach(&launched.Row)
-		case m.panel == panel(&m.tasks): // never from under a reply being typed
-			m.list.reveal(launched.Row.ID)
+		case thenAttach && !l.work.quitting:
+			l.attach(&launched.Row)
+		case l.panel == panel(&l.tasks): // never from under a reply being typed
+			l.list.Reveal(launched.Row.ID)
 		}
-		m.status.confirm(m.unseen(launched.Notices)...)
+		l.status.confirm(l.unseen(launched.Notices)...)
 	})
 }
 

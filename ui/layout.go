@@ -3,7 +3,6 @@ package ui
 import (
 	"fmt"
 	"image"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"roost/ui/look"
+	"roost/ui/roster"
+	"roost/ui/words"
 )
 
 const (
@@ -33,18 +34,16 @@ type frame struct {
 	staleAt       time.Time // when an age on it changes; zero if none will
 }
 
-func (m *model) boxWidth() int { return m.width - 4 }
-
 // draw gives the panel the lines that it needs, and the rows and the preview the rest.
 func (m *model) draw() (f frame) {
 	if m.width <= 0 || m.height <= 0 {
 		return f
 	}
-	if m.page != nil {
+	if m.pages.top() != nil {
 		return m.drawPage()
 	}
 
-	lines := slices.Concat([]string{m.viewHeader()}, m.viewNotices(), m.viewMachines())
+	lines := slices.Concat([]string{viewHeader(m.desk)}, viewNotices(m.desk), viewMachines(m.desk))
 	if m.height >= roomyHeight {
 		lines = append(lines, "")
 	}
@@ -68,12 +67,12 @@ func (m *model) drawPage() (f frame) {
 		bottom = append(m.status.view(m.theme, m.width, min(5, max(1, m.height/4))), m.theme.Rule(m.width, "", ""), "")
 	}
 	height := m.height - 1 - len(bottom)
-	title, body, hints := m.page.view(m, m.width, max(1, height))
+	title, body, hints := m.pages.top().view(m, m.width, max(1, height))
 	lines := append([]string{m.theme.Rule(m.width, m.theme.Accent.Bold().On(title), "")}, look.Block(body, height)...)
 	if m.picking() != nil {
 		f.cursor = &tea.Cursor{Position: tea.Position{X: min(x, m.width-1), Y: min(len(lines)+y, m.height-1)}, Shape: usersCursor}
 	} else {
-		bottom[len(bottom)-1] = m.viewHints(hints)
+		bottom[len(bottom)-1] = viewHints(m.desk, hints)
 	}
 	f.content = m.join(append(lines, bottom...))
 	return f
@@ -83,29 +82,21 @@ func (m *model) join(lines []string) string {
 	return strings.Join(lines[:min(len(lines), m.height)], "\n")
 }
 
-func (m *model) viewHeader() string {
-	name := " " + m.theme.Accent.Bold().On("roost") + "  "
-	counts := m.list.counts.view(m.theme, m.width-20) + " "
-	dir := look.CutLeft(m.shortPath(m.dir), m.width-look.Width(name+counts)-2)
-	return look.Spread(name+m.theme.Muted.On(dir), counts, m.width)
-}
-
-// shortPath returns a directory as people write it.
-func (m *model) shortPath(dir string) string {
-	if rel, err := filepath.Rel(m.userHome, dir); err == nil && m.userHome != "" && filepath.IsLocal(rel) {
-		dir = filepath.Join("~", rel)
-	}
-	return inert(dir)
+func viewHeader(d *desk) string {
+	name := " " + d.theme.Accent.Bold().On("roost") + "  "
+	counts := d.list.Counts().View(d.theme, d.width-20) + " "
+	dir := look.CutLeft(look.Inert(words.ShortPath(d.dir, d.userHome)), d.width-look.Width(name+counts)-2)
+	return look.Spread(name+d.theme.Muted.On(dir), counts, d.width)
 }
 
 // viewNotices shows the first problem with the settings. The help page has them all.
-func (m *model) viewNotices() []string {
-	if len(m.notices) == 0 {
+func viewNotices(d *desk) []string {
+	if len(d.notices) == 0 {
 		return nil
 	}
-	lines := message(m.theme, m.theme.Asking, "!", m.notices[0], m.width, min(3, m.height/6))
-	if more := len(m.notices) - 1; more > 0 {
-		lines = append(lines, look.Cut(m.theme.Muted.On(fmt.Sprintf("   and %d more: %s shows them", more, m.keys.label("help"))), m.width))
+	lines := message(d.theme, d.theme.Asking, "!", d.notices[0], d.width, min(3, d.height/6))
+	if more := len(d.notices) - 1; more > 0 {
+		lines = append(lines, look.Cut(d.theme.Muted.On(fmt.Sprintf("   and %d more: %s shows them", more, d.keys.label("help"))), d.width))
 	}
 	return lines
 }
@@ -128,13 +119,13 @@ func (m *model) viewPanel(height int) (lines []string, x, y int) {
 		}
 		lines = append(lines, look.Cut(prompt+line, m.width))
 	}
-	return append(lines, m.viewHints(v.hints)), x + 3, y
+	return append(lines, viewHints(m.desk, v.hints)), x + 3, y
 }
 
 // viewBody returns exactly height lines of rows and preview, and notes in the frame where they are.
 func (m *model) viewBody(f *frame, top, height int) []string {
 	height = max(0, height)
-	if len(m.list.items) == 0 {
+	if m.list.Len() == 0 {
 		return look.Block(m.viewEmpty(height), height)
 	}
 	f.list = image.Rect(0, top, m.width, top+height)
@@ -142,12 +133,12 @@ func (m *model) viewBody(f *frame, top, height int) []string {
 	if beside {
 		f.list.Max.X = min(max(m.width/2, 80), 120)
 		f.preview = image.Rect(f.list.Max.X+1, top, m.width, top+height)
-	} else if rows := min(m.list.airyHeight()+1, max(height*60/100, minListHeight)); height-rows >= minPreview {
+	} else if rows := min(m.list.AiryHeight()+1, max(height*60/100, minListHeight)); height-rows >= minPreview {
 		f.list.Max.Y = top + rows
 		f.preview = image.Rect(0, top+rows, m.width, top+height)
 	}
 
-	rows, staleAt := m.list.view(m, f.list.Dx(), f.list.Dy())
+	rows, staleAt := m.list.View(roster.Options{Theme: m.theme, Now: m.now(), Details: m.settings.RowDetails, UserHome: m.userHome}, f.list.Dx(), f.list.Dy())
 	f.staleAt = staleAt
 	rows = look.Block(rows, f.list.Dy())
 	preview := m.preview.view(m, f.preview.Dx(), f.preview.Dy())
@@ -170,12 +161,12 @@ func (m *model) viewBody(f *frame, top, height int) []string {
 // viewEmpty teaches the first step.
 func (m *model) viewEmpty(height int) []string {
 	t := m.theme
-	if len(m.list.rows) > 0 {
+	if len(m.list.Rows()) > 0 {
 		return []string{"", look.Cut(t.Muted.On("   No session matches."), m.width)}
 	}
 	lines := []string{look.Bold.On("No sessions yet"), ""}
 	lines = append(lines, look.Wrap(fmt.Sprintf("Type a task and press %s. It starts in %s, and keeps running when you leave.",
-		m.keys.label("submit"), m.launcher.resolve(m).Profile), min(m.width-4, 46), 4)...)
+		m.keys.label("submit"), m.launcher.resolve().Profile), min(m.width-4, 46), 4)...)
 	lines = append(lines, "")
 	for _, tip := range [][2]string{
 		{"/profile", "choose the agent"},

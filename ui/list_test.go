@@ -12,12 +12,13 @@ import (
 
 	"roost/session/store"
 	"roost/signals"
+	"roost/ui/roster"
 )
 
 func (m *model) changeRow(id string, edit func(*store.Row)) {
-	rows := slices.Clone(m.list.rows)
+	rows := slices.Clone(m.list.Rows())
 	edit(&rows[slices.IndexFunc(rows, func(row store.Row) bool { return row.ID == id })])
-	m.list.setRows(rows)
+	m.list.SetRows(rows)
 	m.refresh()
 }
 
@@ -26,7 +27,7 @@ func TestSelectionFollowsItsSession(t *testing.T) {
 	m.typeKeys(down + down)
 	m.changeRow("s2", func(row *store.Row) { row.State = signals.Done })
 	m.changeRow("s7", func(row *store.Row) { row.State = signals.NeedsInput })
-	if got := m.list.selected(); got != "s2" {
+	if got := m.list.Selected(); got != "s2" {
 		t.Errorf("the selection went to %s", got)
 	}
 }
@@ -44,7 +45,7 @@ func TestFilters(t *testing.T) {
 	} {
 		m := testModel(t, "", 80, 24, busyRows())
 		m.typeKeys(text)
-		if got := strings.Join(slices.Sorted(slices.Values(m.list.order(""))), " "); got != want {
+		if got := strings.Join(slices.Sorted(slices.Values(m.list.Order(""))), " "); got != want {
 			t.Errorf("%q shows %q, want %q", text, got, want)
 		}
 	}
@@ -62,7 +63,7 @@ func TestReplyStaysWithItsSession(t *testing.T) {
 		t.Errorf("opened again, the panel holds %q for %s", p.text.Text(), p.id)
 	}
 
-	m.list.setRows(busyRows()[1:])
+	m.list.SetRows(busyRows()[1:])
 	m.refresh()
 	if m.replying() != nil || m.history.entries[0] != "hello" {
 		t.Errorf("after its session was deleted: panel %v, history %q", m.replying(), m.history.entries)
@@ -85,7 +86,7 @@ func TestChoiceKeepsTheDialogThatWasShown(t *testing.T) {
 func TestEscapeUndoesOneThingAtATime(t *testing.T) {
 	m := testModel(t, "", 80, 24, busyRows())
 	m.typeKeys("\x0f " + esc + "a task")
-	for i, undone := range []func() bool{m.tasks.text.Empty, func() bool { return len(m.list.marked) == 0 }, func() bool { return m.work.quitting }} {
+	for i, undone := range []func() bool{m.tasks.text.Empty, func() bool { return len(m.list.Marked()) == 0 }, func() bool { return m.work.quitting }} {
 		if undone() {
 			t.Fatalf("step %d came early", i)
 		}
@@ -100,10 +101,10 @@ func TestEscapeUndoesOneThingAtATime(t *testing.T) {
 
 func TestKeysCanBeRebound(t *testing.T) {
 	m := testModel(t, `"keys": {"mark": ["Alt+Ctrl+M", "ctrl+t"], "find": "ctrl-f"}`, 100, 70, busyRows())
-	if m.typeKeys("\x0f"); len(m.list.marked) != 0 {
+	if m.typeKeys("\x0f"); len(m.list.Marked()) != 0 {
 		t.Error("the old key still marks")
 	}
-	if m.typeKeys("\x14"); len(m.list.marked) != 1 || m.work.pending != 0 {
+	if m.typeKeys("\x14"); len(m.list.Marked()) != 1 || m.work.pending != 0 {
 		t.Error("the new key did not mark, or pinned too")
 	}
 	m.typeKeys("?")
@@ -177,14 +178,14 @@ func TestAnyInputAtAnySizeFits(t *testing.T) {
 	m := testModel(t, `"oops": 1`, 80, 24, nil)
 	rapid.Check(t, func(t *rapid.T) {
 		m.work.running.Wait()
-		m.work.lanes, m.list.memory = nil, loadMemory(store.Home{Dir: m.home.Path("none")})
-		m.page, m.panel, m.tasks = nil, &m.tasks, taskBox{}
+		m.work.lanes, m.list = nil, roster.New(roster.Arrangement{GroupBy: "state"})
+		m.pages, m.panel, m.tasks = nil, &m.tasks, taskBox{}
 		for range 25 {
 			switch rapid.IntRange(0, 7).Draw(t, "kind") {
 			case 0:
 				m.Update(tea.WindowSizeMsg{Width: rapid.IntRange(8, 220).Draw(t, "width"), Height: rapid.IntRange(1, 60).Draw(t, "height")})
 			case 1:
-				m.list.setRows(busyRows()[rapid.IntRange(0, 8).Draw(t, "first row"):])
+				m.list.SetRows(busyRows()[rapid.IntRange(0, 8).Draw(t, "first row"):])
 			case 2:
 				m.input(tea.MouseClickMsg{X: 3, Y: rapid.IntRange(0, 20).Draw(t, "y"), Button: tea.MouseLeft})
 			default:
@@ -219,6 +220,6 @@ func BenchmarkNewRows(b *testing.B) {
 	rows := manyRows(2200)
 	m := testModel(b, "", 200, 50, rows)
 	for b.Loop() {
-		m.list.setRows(rows)
+		m.list.SetRows(rows)
 	}
 }

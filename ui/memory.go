@@ -7,47 +7,35 @@ import (
 
 	"roost/session"
 	"roost/session/store"
+	"roost/ui/roster"
 )
 
-// memory is how the user arranged the list. It is roost's own state, and wins over the groupBy setting.
-type memory struct {
-	GroupBy string           `json:"groupBy,omitempty"`
-	Folded  map[string]bool  `json:"folded"`
-	Places  map[string]int64 `json:"places"` // by session
-}
-
+// memoryFile holds the list's arrangement. It is roost's own state, and wins over the groupBy setting.
 const memoryFile = "list.json"
 
-func loadMemory(home store.Home) memory {
-	var remembered memory
+func rememberedList(home store.Home, groupBy string) *roster.List {
+	remembered := roster.Arrangement{GroupBy: groupBy}
 	_ = store.ReadJSON(home.Path(memoryFile), &remembered) // without it the list has its usual arrangement
-	if remembered.Folded == nil {
-		remembered.Folded = map[string]bool{}
-	}
-	if remembered.Places == nil {
-		remembered.Places = map[string]int64{}
-	}
-	return remembered
+	return roster.New(remembered)
 }
 
-func (m *model) remember() {
-	l := &m.list
-	l.arrange()
+func remember(d *desk) {
+	saved := d.list.Arrangement()
 	// A machine that is down may have sent no rows yet.
-	if !slices.ContainsFunc(m.machines, func(machine session.Machine) bool { return !machine.Up }) {
-		maps.DeleteFunc(l.memory.Places, func(id string, _ int64) bool { return l.row(id) == nil })
+	if !slices.ContainsFunc(d.machines, func(machine session.Machine) bool { return !machine.Up }) {
+		maps.DeleteFunc(saved.Places, func(id string, _ int64) bool { return d.list.Row(id) == nil })
 	}
-	saved := memory{l.memory.GroupBy, maps.Clone(l.memory.Folded), maps.Clone(l.memory.Places)}
-	if saved.GroupBy == m.settings.GroupBy {
+	if saved.GroupBy == d.settings.GroupBy {
 		saved.GroupBy = "" // so that a later change to the setting shows
 	}
-	m.change(memoryFile, func(context.Context) error { return store.WriteJSON(m.home.Path(memoryFile), saved) }, nil)
+	d.change(memoryFile, func(context.Context) error { return store.WriteJSON(d.home.Path(memoryFile), saved) }, nil)
 }
 
-func (m *model) cycleGrouping() {
-	m.list.memory.GroupBy = following([]string{"state", "directory", "group"}, m.list.memory.GroupBy)
-	m.status.say("grouped by " + m.list.memory.GroupBy)
-	m.remember()
+func cycleGrouping(d *desk) {
+	next := following([]string{"state", "directory", "group"}, d.list.Arrangement().GroupBy)
+	d.list.GroupBy(next)
+	d.status.say("grouped by " + next)
+	remember(d)
 }
 
 // following returns the value after current, going round; after one that is not among them, the first.
@@ -55,24 +43,14 @@ func following(values []string, current string) string {
 	return values[(slices.Index(values, current)+1)%len(values)]
 }
 
-// fold goes from a row to its heading, and there folds or unfolds the group.
-func (m *model) fold() {
-	l := &m.list
-	switch {
-	case len(l.items) == 0:
-	case l.current() != nil:
-		l.at = l.heading(l.at)
-	case l.memory.Folded[l.selected()]:
-		delete(l.memory.Folded, l.selected())
-		m.remember()
-	default:
-		l.memory.Folded[l.selected()] = true
-		m.remember()
+func fold(d *desk) {
+	if d.list.Fold() {
+		remember(d)
 	}
 }
 
-func (m *model) reorder(by int) {
-	if m.list.swap(by) {
-		m.remember()
+func reorder(d *desk, by int) {
+	if d.list.Swap(by) {
+		remember(d)
 	}
 }

@@ -6,84 +6,37 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"roost/session"
+	"roost/profile"
 	"roost/session/store"
-	"roost/ui/editor"
-	"roost/ui/look"
 )
 
 // model is the root: it holds the parts and routes messages to them.
 type model struct {
-	ctx  context.Context
-	home store.Home
-	dir  string
-	send func(tea.Msg)
-	now  func() time.Time
-
-	setup
-	colours       colours
-	theme         look.Theme
-	width, height int
-
-	machines     []session.Machine
-	list         list
-	preview      preview
-	tasks        taskBox
-	launcher     launcher
-	offers       offers
-	drafts       map[string]string // unsent replies, by session
-	history      history
-	status       status
-	panel        panel // never nil: the task box unless another has taken its place
-	page         page  // nil unless one covers the screen
-	unwatchBoard context.CancelFunc
-	under        page       // the one that it was opened from, if any
-	deleted      [][]string // ids, by deletion, for undo
-
+	*desk
+	launcher launcher
+	bin      bin
 	keyboard keyboard
 	alerts   alerts
-	work     work
+	preview  preview
+	colours  colours
 	clock    clock
-
-	cmds  []tea.Cmd // for Bubble Tea, gathered during one Update
-	frame frame
+	frame    frame
 }
 
-// A panel is the part at the bottom that takes the keys. It has one text box.
-type panel interface {
-	box() *editor.Box
-	press(m *model, key tea.KeyPressMsg)
-	// view may fill up to height lines above its box.
-	view(m *model, width, height int) panelView
-}
-
-type panelView struct {
-	title, note string   // at the two ends of its rule
-	lines       []string // between the rule and the box
-	placeholder string
-	hints       []hint
-}
-
-// A page covers the whole screen until the back key closes it. A picker may open beneath it.
-type page interface {
-	press(m *model, key tea.KeyPressMsg)
-	view(m *model, width, height int) (title string, lines []string, hints []hint)
-}
-
-// A step is a message that runs on the event loop.
-type step func()
-
-func newModel(ctx context.Context, home store.Home, dir string, s setup, remembered memory) *model {
-	m := &model{ctx: ctx, home: home, dir: dir, now: time.Now, drafts: map[string]string{}}
-	m.panel = &m.tasks
-	m.list = newList(remembered, s.settings.GroupBy)
-	m.adopt(s)
+func newModel(ctx context.Context, home store.Home, s setup) *model {
+	l := &loop{ctx: ctx, home: home, now: time.Now}
+	d := &desk{loop: l, setup: s, list: rememberedList(home, s.settings.GroupBy), history: history{loop: l}}
+	d.panel, d.drafts = &d.tasks, map[string]string{}
+	m := &model{desk: d, bin: bin{desk: d}}
+	m.keyboard = keyboard{desk: d, alerts: &m.alerts, input: m.input}
+	m.launcher = launcher{desk: d, attach: m.keyboard.attach, offers: map[string][]profile.Model{}}
+	m.alerts.setStyle(s.settings.Notify)
 	return m
 }
 
 func (m *model) Init() tea.Cmd {
-	m.keyboard.listen(m)
-	m.history.load(m)
+	m.keyboard.listen()
+	m.history.load()
 	// Tidying reads every record, which must not delay the first frame.
 	m.after(100*time.Millisecond, m.tidy)
 	m.refresh()
@@ -97,7 +50,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.ForegroundColorMsg, tea.BackgroundColorMsg, tea.KeyboardEnhancementsMsg:
-		m.colours.learn(m, msg)
+		m.colours.learn(m.loop, msg)
+		m.theme = m.colours.theme()
 	default:
 		return m, nil
 	}
@@ -128,28 +82,28 @@ func (m *model) input(msg tea.Msg) {
 // settle brings the parts in line with one another.
 func (m *model) settle() {
 	if reply := m.replying(); reply != nil {
-		reply.sync(m)
+		reply.sync(m.desk)
 	}
 	held := ""
 	if reply := m.replying(); reply != nil {
 		held = reply.id
 	}
-	m.list.narrow(m.tasks.filter(), held)
+	m.list.Narrow(m.tasks.filter(), held)
 }
 
 func (m *model) press(key tea.KeyPressMsg) {
 	switch action := m.keys.action(key, true); {
-	case m.page == nil || m.picking() != nil:
+	case m.pages.top() == nil || m.picking() != nil:
 		m.panel.press(m, key)
 	case action == "back" || action == "quit":
-		m.page, m.under = m.under, nil
+		m.pages.close()
 	default:
-		m.page.press(m, key)
+		m.pages.top().press(m, key)
 	}
 }
 
 func (m *model) paste(text string) {
-	if m.page != nil && m.picking() == nil {
+	if m.pages.top() != nil && m.picking() == nil {
 		return
 	}
 	if len(text)+len(m.panel.box().Text()) > store.MaxText {
@@ -162,24 +116,35 @@ func (m *model) paste(text string) {
 // refresh draws the frame, and brings what runs in the background in line with it.
 func (m *model) refresh() {
 	m.settle()
+	m.alerts.setStyle(m.settings.Notify)
 	m.frame = m.draw()
 	m.preview.follow(m)
-	m.tasks.folders.follow(m)
+	m.tasks.folders.follow(&m.launcher)
 	if reply := m.replying(); reply != nil {
-		reply.follow(m)
+		reply.follow(m.desk)
 	}
-	if page, live := m.page.(livePage); live {
+	if page, live := m.pages.top().(livePage); live {
 		page.follow(m)
 	}
-	m.clock.wake(m, m.frame.staleAt)
+	m.clock.wake(m.loop, m.frame.staleAt)
 }
 
 func (m *model) View() tea.View {
 	return tea.View{
 		Content:     m.frame.content,
 		Cursor:      m.frame.cursor,
-		WindowTitle: m.list.counts.title(),
+		WindowTitle: m.list.Counts().Title(),
 		AltScreen:   true,
 		MouseMode:   tea.MouseModeCellMotion,
 	}
+}
+
+func (m *model) quit() { m.loop.quit(m.keys.label("quit")) }
+
+// finish runs once the event loop has ended. Whatever was typed and not sent goes to the history.
+func (m *model) finish() error {
+	if !m.work.forced {
+		m.work.running.Wait()
+	}
+	return appendHistory(m.home, m.unsent()...)
 }

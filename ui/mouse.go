@@ -8,20 +8,9 @@ import (
 
 // click selects an item. A second click attaches to a row, and one on a heading folds it.
 func (m *model) click(mouse tea.Mouse) {
-	y := mouse.Y - m.frame.list.Min.Y
-	if _, picking := m.panel.(*picker); picking || mouse.Button != tea.MouseLeft ||
-		!image.Pt(mouse.X, mouse.Y).In(m.frame.list) || y >= len(m.list.onLine) {
-		return
-	}
-	at := m.list.onLine[y]
-	if at < 0 || at >= len(m.list.items) {
-		return
-	}
-	if m.list.at == at || m.list.items[at].row == nil {
-		m.list.at = at
+	if m.picking() == nil && mouse.Button == tea.MouseLeft && image.Pt(mouse.X, mouse.Y).In(m.frame.list) && m.list.Click(mouse.Y-m.frame.list.Min.Y) {
 		m.open()
 	}
-	m.list.at = min(at, len(m.list.items)-1)
 }
 
 // wheel scrolls what is under the pointer.
@@ -32,13 +21,12 @@ func (m *model) wheel(mouse tea.Mouse) {
 	} else if mouse.Button != tea.MouseWheelDown {
 		return
 	}
-	_, picking := m.panel.(*picker)
 	switch {
-	case m.page != nil || picking:
+	case m.pages.top() != nil || m.picking() != nil:
 		m.press(key)
 	case image.Pt(mouse.X, mouse.Y).In(m.frame.preview):
 		m.preview.scroll(m, -3*by)
 	default:
-		m.list.move(by)
+		m.list.Move(by)
 	}
 }

@@ -32,21 +32,6 @@ type picker struct {
 	opening panel // gets the keys back
 }
 
-func (m *model) openPicker(p *picker) {
-	if open := m.picking(); open != nil {
-		m.panel = open.opening
-	}
-	p.opening, m.panel = m.panel, p
-	p.menu.text = p.query.Text()
-	p.menu.at = max(0, slices.IndexFunc(p.options, func(o option) bool { return o.current }))
-}
-
-// picking returns the picker that is open, or nil.
-func (m *model) picking() *picker {
-	p, _ := m.panel.(*picker)
-	return p
-}
-
 func (p *picker) box() *editor.Box { return &p.query }
 
 // matches returns the options that hold every word of the query, those whose label starts with it first.
@@ -66,7 +51,7 @@ func (p *picker) matches() []option {
 		}
 	}
 	if p.free && typed != "" && exact == nil {
-		holding = append(holding, option{value: typed, label: inert(typed), help: "as typed"})
+		holding = append(holding, option{value: typed, label: look.Inert(typed), help: "as typed"})
 	}
 	return slices.Concat(exact, starting, holding)
 }
@@ -139,16 +124,7 @@ func viewOptions(t look.Theme, options []option, at int, top *int, width, height
 		if i == at {
 			o.label = look.Bold.On(o.label)
 		}
-		lines = append(lines, selectable(t, i == at, tick+o.label+"  "+t.Muted.On(o.help), width))
+		lines = append(lines, t.Selectable(i == at, tick+o.label+"  "+t.Muted.On(o.help), width))
 	}
 	return lines
-}
-
-// selectable returns a line of exactly that width, whose first column tells whether it is selected.
-func selectable(t look.Theme, selected bool, line string, width int) string {
-	line = look.Fit(line, width-1)
-	if selected {
-		return t.Selected.Behind(t.Accent.On("▌") + line)
-	}
-	return " " + line
 }

@@ -8,6 +8,7 @@ import (
 	"roost/session"
 	"roost/session/store"
 	"roost/ui/look"
+	"roost/ui/words"
 )
 
 // preview shows the selected session's screen. It only watches, so it never resizes a session.
@@ -33,7 +34,7 @@ type subscription struct {
 // follow watches the session that the frame has room for, and no other.
 func (p *preview) follow(m *model) {
 	var want subscription
-	if row := m.list.current(); row != nil && !m.frame.preview.Empty() && !m.keyboard.lent {
+	if row := m.list.Current(); row != nil && !m.frame.preview.Empty() && !m.keyboard.lent {
 		if row.ID != p.of {
 			p.back = 0
 		}
@@ -105,11 +106,11 @@ func (m *model) scrollPage(direction int) {
 
 // view returns exactly height lines: a rule, and the end of the screen's text.
 func (p *preview) view(m *model, width, height int) []string {
-	t, row := m.theme, m.list.current()
+	t, row := m.theme, m.list.Current()
 	if row == nil || height == 0 {
 		return look.Block([]string{t.Rule(width, "", "")}, height)
 	}
-	note := t.Dotted(t.Muted.On(look.CutLeft(m.shortPath(onHost(row, row.Dir)), width/3)), t.Muted.On(inert(row.Branch)))
+	note := t.Dotted(t.Muted.On(look.CutLeft(look.Inert(words.ShortPath(words.OnHost(row, row.Dir), m.userHome)), width/3)), t.Muted.On(look.Inert(row.Branch)))
 	var lines []string
 	if row.Unreachable {
 		note = t.Asking.On(row.Host + " is unreachable")
@@ -124,5 +125,5 @@ func (p *preview) view(m *model, width, height int) []string {
 		}
 		lines = p.fitted
 	}
-	return look.Block(append([]string{t.Rule(width, inert(row.Name), note)}, lines...), height)
+	return look.Block(append([]string{t.Rule(width, look.Inert(row.Name), note)}, lines...), height)
 }

@@ -31,61 +31,43 @@ type replyPanel struct {
 	editing int    // the number of the waiting reply that is in the box, or 0
 }
 
-// replying returns the reply panel if it is open, also under a picker.
-func (m *model) replying() *replyPanel {
-	open := m.panel
-	if p, picking := open.(*picker); picking {
-		open = p.opening
-	}
-	reply, _ := open.(*replyPanel)
-	return reply
-}
-
-func (m *model) toggleReply() {
-	if m.replying() != nil {
-		m.closePanel()
-	} else if m.list.current() != nil {
+func toggleReply(d *desk) {
+	if d.replying() != nil {
+		d.closePanel()
+	} else if d.list.Current() != nil {
 		p := &replyPanel{}
-		m.panel = p
-		p.sync(m)
+		d.panel = p
+		p.sync(d)
 	}
-}
-
-// closePanel goes back to the task box.
-func (m *model) closePanel() {
-	if p := m.replying(); p != nil {
-		p.putAway(m)
-	}
-	m.panel = &m.tasks
 }
 
 func (p *replyPanel) box() *editor.Box { return &p.text }
 
 // putAway keeps the text for when the session's panel is next opened. A choice is not kept: its menu may be gone by then.
-func (p *replyPanel) putAway(m *model) {
+func (p *replyPanel) putAway(drafts map[string]string) {
 	if _, isChoice := p.choice(); p.editing == 0 && !isChoice && !p.text.Empty() {
-		m.drafts[p.id] = p.text.Text()
+		drafts[p.id] = p.text.Text()
 	}
 }
 
 // sync turns to the selected session. It closes the panel if its own has gone, so that no text reaches another.
-func (p *replyPanel) sync(m *model) {
-	row := m.list.current()
-	if p.id != "" && m.list.row(p.id) == nil {
+func (p *replyPanel) sync(d *desk) {
+	row := d.list.Current()
+	if p.id != "" && d.list.Row(p.id) == nil {
 		if !p.text.Empty() {
-			m.history.add(m, p.text.Take())
+			d.history.add(p.text.Take())
 		}
 		row = nil
 	}
 	if row == nil {
-		m.closePanel()
+		d.closePanel()
 		return
 	}
 	if row.ID != p.id {
-		p.putAway(m)
+		p.putAway(d.drafts)
 		*p = replyPanel{id: row.ID, dialog: row.Dialog, choices: len(row.Choices)}
-		p.text.Set(m.drafts[p.id])
-		delete(m.drafts, p.id)
+		p.text.Set(d.drafts[p.id])
+		delete(d.drafts, p.id)
 	}
 	if p.text.Empty() || p.dialog == row.Dialog { // the choices may be read a moment after the dialog is seen
 		p.dialog, p.choices = row.Dialog, len(row.Choices)
@@ -93,21 +75,21 @@ func (p *replyPanel) sync(m *model) {
 }
 
 // follow keeps the waiting replies, and the unread mark, in step with the row.
-func (p *replyPanel) follow(m *model) {
-	row := m.list.current()
+func (p *replyPanel) follow(d *desk) {
+	row := d.list.Current()
 	if row.Unread && p.read != row.Alerts+1 {
 		p.read = row.Alerts + 1
-		m.markRead(row)
+		markRead(d, row)
 	}
 	if counted := [2]int{row.Queued, row.Unconfirmed}; counted != p.counted {
 		p.counted = counted
-		p.fetch(m)
+		p.fetch(d)
 	}
 }
 
-func (p *replyPanel) fetch(m *model) {
+func (p *replyPanel) fetch(d *desk) {
 	id := p.id
-	do(m, "replies "+id, session.Replies{Session: id}, func(replies []store.Reply, _ error) {
+	do(d.loop, "replies "+id, session.Replies{Session: id}, func(replies []store.Reply, _ error) {
 		if p.id == id {
 			p.waiting = replies
 		}
@@ -135,11 +117,11 @@ func (p *replyPanel) press(m *model, key tea.KeyPressMsg) {
 		}
 		p.submit(m, action == "afterTurn")
 	case action == "clearDraft":
-		p.clearDraft(m)
+		p.clearDraft(m.desk)
 	case action == "editWaiting":
-		p.editNext(m)
+		p.editNext(m.desk)
 	case action == "complete" && p.text.Empty():
-		m.nextAsking()
+		nextAsking(m.desk)
 	case action == "pageUp":
 		m.scrollPage(1)
 	case action == "pageDown":
@@ -155,61 +137,61 @@ func (p *replyPanel) submit(m *model, afterTurn bool) {
 	n, isChoice := p.choice()
 	switch {
 	case strings.TrimSpace(p.text.Text()) == "":
-		m.attachSelected()
+		m.keyboard.attachSelected()
 	case isChoice && (n < 1 || n > p.choices):
 		m.status.report(fmt.Errorf("there is no choice %d\nhint: the choices are 1 to %d", n, p.choices))
 	case isChoice:
 		p.text.Take()
-		do(m, p.id, session.Answer{Session: p.id, Choice: n, Dialog: p.dialog}, nil)
+		do(m.loop, p.id, session.Answer{Session: p.id, Choice: n, Dialog: p.dialog}, nil)
 	case m.runCommand(&p.text, inReplies):
 	default:
 		text := p.text.Take()
-		m.reply(session.Send{Session: p.id, Text: unescaped(text), AfterTurn: afterTurn}, text)
+		sendReply(m.desk, session.Send{Session: p.id, Text: unescaped(text), AfterTurn: afterTurn}, text)
 	}
 }
 
-func (p *replyPanel) clearDraft(m *model) {
+func (p *replyPanel) clearDraft(d *desk) {
 	if text := p.text.Take(); strings.TrimSpace(text) != "" {
-		m.reply(session.Send{Session: p.id, Text: unescaped(text), Clear: true}, text)
+		sendReply(d, session.Send{Session: p.id, Text: unescaped(text), Clear: true}, text)
 	} else {
-		do(m, p.id, session.ClearDraft{Session: p.id}, nil)
+		do(d.loop, p.id, session.ClearDraft{Session: p.id}, nil)
 	}
 }
 
-// reply sends in the order typed. On an error the text, as typed, returns to that session's box.
-func (m *model) reply(send session.Send, typed string) {
+// sendReply sends in the order typed. On an error the text, as typed, returns to that session's box.
+func sendReply(d *desk, send session.Send, typed string) {
 	var sent session.Sent
-	m.change("replies "+send.Session, func(ctx context.Context) (err error) {
-		if sent, err = session.Do(ctx, m.home, send); err != nil {
-			err = errors.Join(err, appendHistory(m.home, typed)) // here, since the list may have closed
+	d.change("replies "+send.Session, func(ctx context.Context) (err error) {
+		if sent, err = session.Do(ctx, d.home, send); err != nil {
+			err = errors.Join(err, appendHistory(d.home, typed)) // here, since the list may have closed
 		}
 		return err
 	}, func(err error) {
-		switch p := m.replying(); {
+		switch p := d.replying(); {
 		case err != nil && p != nil && p.id == send.Session:
-			m.giveBack(&p.text, typed)
+			d.giveBack(&p.text, typed)
 		case err != nil:
 			var box editor.Box
-			box.Set(m.drafts[send.Session])
-			m.giveBack(&box, typed)
-			m.drafts[send.Session] = box.Text()
+			box.Set(d.drafts[send.Session])
+			d.giveBack(&box, typed)
+			d.drafts[send.Session] = box.Text()
 		case sent.Held == "":
-			m.status.confirm(append([]string{"sent"}, m.unseen(sent.Notices)...)...)
+			d.status.confirm(append([]string{"sent"}, d.unseen(sent.Notices)...)...)
 		default:
-			m.status.confirm(m.unseen(sent.Notices)...)
+			d.status.confirm(d.unseen(sent.Notices)...)
 		}
 	})
 }
 
 // editNext puts the next waiting reply in the box, from the newest back. What the box held goes to the history.
-func (p *replyPanel) editNext(m *model) {
+func (p *replyPanel) editNext(d *desk) {
 	if len(p.waiting) == 0 {
-		m.status.say("no reply is waiting")
+		d.status.say("no reply is waiting")
 		return
 	}
 	at := slices.IndexFunc(p.waiting, func(r store.Reply) bool { return r.Seq == p.editing })
 	if !p.text.Empty() && (at < 0 || p.waiting[at].Text != p.text.Text()) {
-		m.history.add(m, p.text.Text())
+		d.history.add(p.text.Text())
 	}
 	if at <= 0 {
 		at = len(p.waiting)
@@ -222,14 +204,14 @@ func (p *replyPanel) pressEditing(m *model, action string, key tea.KeyPressMsg) 
 	seq, text := p.editing, p.text.Text()
 	switch {
 	case action == "editWaiting":
-		p.editNext(m)
+		p.editNext(m.desk)
 		return
 	case action == "stop" || action == "submit" && strings.TrimSpace(text) == "":
-		m.history.add(m, text)
-		do(m, "replies "+p.id, session.CancelReply{Session: p.id, Seq: seq}, nil)
+		m.history.add(text)
+		do(m.loop, "replies "+p.id, session.CancelReply{Session: p.id, Seq: seq}, nil)
 	case action == "submit":
-		m.history.add(m, text) // the reply may have been typed meanwhile
-		do(m, "replies "+p.id, session.EditReply{Session: p.id, Seq: seq, Text: text}, nil)
+		m.history.add(text) // the reply may have been typed meanwhile
+		do(m.loop, "replies "+p.id, session.EditReply{Session: p.id, Seq: seq, Text: text}, nil)
 	case action == "newline" || action == "editor":
 		m.shared(key, false)
 		return
@@ -245,5 +227,15 @@ func (p *replyPanel) pressEditing(m *model, action string, key tea.KeyPressMsg) 
 	}
 	p.editing = 0
 	p.text.Take()
-	p.fetch(m)
+	p.fetch(m.desk)
+}
+
+func confirmSent(d *desk, what string) func(session.Sent, error) {
+	return func(sent session.Sent, err error) {
+		if err == nil && sent.Held != "" {
+			d.status.confirm(what + " is queued: " + sent.Held)
+		} else if err == nil {
+			d.status.confirm(what + " went to the agent")
+		}
+	}
 }

@@ -10,8 +10,8 @@ import (
 )
 
 func (p *replyPanel) view(m *model, width, height int) panelView {
-	t, row := m.theme, m.list.current()
-	v := panelView{title: t.Accent.Bold().On("Reply to ") + look.Bold.On(inert(row.Name)), placeholder: "a reply"}
+	t, row := m.theme, m.list.Current()
+	v := panelView{title: t.Accent.Bold().On("Reply to ") + look.Bold.On(look.Inert(row.Name)), placeholder: "a reply"}
 	v.hints = []hint{{"submit", "send"}, {"afterTurn", "after this turn"}}
 	switch {
 	case len(row.Choices) > 0:
@@ -45,8 +45,8 @@ func (p *replyPanel) viewQuestion(t look.Theme, row *store.Row, width, height in
 		return lines
 	}
 	spare := height - len(lines) - len(row.Choices)
-	subject := look.Wrap(inert(row.Subject), width-6, min(8, max(1, spare-2)))
-	lines = append(lines, look.Indent("   ", t.Asking.Bold(), look.Wrap(inert(row.Question), width-4, min(4, max(1, spare-len(subject)))))...)
+	subject := look.Wrap(look.Inert(row.Subject), width-6, min(8, max(1, spare-2)))
+	lines = append(lines, look.Indent("   ", t.Asking.Bold(), look.Wrap(look.Inert(row.Question), width-4, min(4, max(1, spare-len(subject)))))...)
 	lines = append(lines, look.Indent("   "+t.Line.On("│ "), "", subject)...)
 	chosen, _ := p.choice()
 	for i, choice := range row.Choices {
@@ -54,7 +54,7 @@ func (p *replyPanel) viewQuestion(t look.Theme, row *store.Row, width, height in
 			lines = append(lines, t.Muted.On(look.Cut(fmt.Sprintf("   and %d more", len(row.Choices)-i), width)))
 			break
 		}
-		lines = append(lines, selectable(t, i+1 == chosen, t.Accent.Bold().On(fmt.Sprintf("%3d", i+1))+"  "+inert(choice), width))
+		lines = append(lines, t.Selectable(i+1 == chosen, t.Accent.Bold().On(fmt.Sprintf("%3d", i+1))+"  "+look.Inert(choice), width))
 	}
 	return lines[:min(len(lines), height)]
 }
@@ -65,7 +65,7 @@ func (p *replyPanel) viewWaiting(t look.Theme, row *store.Row, width, height int
 	}
 	at := slices.IndexFunc(p.waiting, func(r store.Reply) bool { return r.Seq == p.editing })
 	if height > 1 && row.Held != "" {
-		lines = append(lines, t.Muted.On(look.Cut("   Waiting: "+inert(row.Held), width)))
+		lines = append(lines, t.Muted.On(look.Cut("   Waiting: "+look.Inert(row.Held), width)))
 	}
 	height -= len(lines)
 	top := len(p.waiting) - height
@@ -79,7 +79,7 @@ func (p *replyPanel) viewWaiting(t look.Theme, row *store.Row, width, height int
 		} else if reply.AfterTurn {
 			note = t.Muted.On("after this turn ")
 		}
-		lines = append(lines, selectable(t, i == at, look.Spread("  "+t.Accent.On("↳ ")+inert(reply.Text), " "+note, width-1), width))
+		lines = append(lines, t.Selectable(i == at, look.Spread("  "+t.Accent.On("↳ ")+look.Inert(reply.Text), " "+note, width-1), width))
 	}
 	return lines
 }

@@ -67,21 +67,21 @@ func fanoutRows() (rows []store.Row) {
 }
 
 func openDiff(m *model) {
-	m.showDiff(fanoutRows()[0])
-	m.page.(*diffPage).set(diffOf(sampleFiles()...))
+	showDiff(m.desk, fanoutRows()[0])
+	m.pages.top().(*diffPage).changes.Set(diffOf(sampleFiles()...))
 	m.refresh()
 }
 
 func openCompare(m *model) {
-	m.compare()
-	p := m.page.(*comparePage)
+	compare(m.desk)
+	p := m.pages.top().(*comparePage)
 	for i, screen := range []string{
 		"\x1b[1m> add rate limits\x1b[m\n\n\x1b[32m●\x1b[m Each tenant now has a bucket of its own, and the tests pass.\n\n" + strings.Repeat("─", 120) + "\n❯\n",
 		"• Edited limiter.go\n\nWould you like to run the following command?\n\n  $ go test ./...\n\n\x1b[36m› 1. Yes, proceed\x1b[m\n  2. No\n",
 		"> add rate limits\n\n\x1b[35m⠼\x1b[m Reading limiter.go (esc to cancel)\n",
 	} {
 		a := &p.attempts[i]
-		a.changes.set(diffOf(sampleFiles()[:4-2*i]...))
+		a.changes.Set(diffOf(sampleFiles()[:4-2*i]...))
 		a.problem, a.screen = "", strings.Split(screen, "\n")
 	}
 	p.at = 0
@@ -94,14 +94,15 @@ func reviewViews() []goldenView {
 		{name: "diff", rows: fanoutRows(), then: func(m *model) { openDiff(m); m.typeKeys(strings.Repeat(down, 5)) }},
 		{name: "comment", rows: fanoutRows(), then: func(m *model) {
 			openDiff(m)
-			p := m.page.(*diffPage)
-			p.comments[p.place(5)] = []string{"normalise the tenant first"}
-			m.typeKeys(strings.Repeat(down, 10) + "\rthis map only grows")
+			p := m.pages.top().(*diffPage)
+			m.typeKeys(strings.Repeat(down, 5))
+			p.changes.Note(p.changes.Cursor(), "normalise the tenant first")
+			m.typeKeys(strings.Repeat(down, 5) + "\rthis map only grows")
 		}},
 		{name: "conflict", rows: fanoutRows(), then: func(m *model) {
 			merged := session.Merged{Merge: worktree.Merge{Into: "main", Conflicts: []string{"go.mod", "internal/limit/limiter.go"}}}
 			m.status.report(merged.Blocked())
-			m.offerHandOver(fanoutRows()[0], merged)
+			offerHandOver(m.desk, fanoutRows()[0], merged)
 		}},
 		{name: "compare", rows: fanoutRows(), then: openCompare},
 		{name: "keep", rows: fanoutRows(), then: func(m *model) { openCompare(m); m.typeKeys("\r") }},
@@ -111,14 +112,14 @@ func reviewViews() []goldenView {
 func TestReviewPagesFitAndShowTheCursor(t *testing.T) {
 	m := testModel(t, "", 80, 24, fanoutRows())
 	rapid.Check(t, func(t *rapid.T) {
-		m.closePages()
+		m.pages.closeAll()
 		m.width, m.height = rapid.IntRange(1, 220).Draw(t, "width"), rapid.IntRange(1, 60).Draw(t, "height")
 		openCompare(m)
 		checkFits(t, m)
 		openDiff(m)
 		text := strings.ReplaceAll(rapid.String().Draw(t, "text"), "\n", "")
 		hunk := "@@ -1 +1 @@\n-same " + text + "\n+same " + strings.Repeat(text, rapid.IntRange(0, 300).Draw(t, "repeats")) + "\n"
-		m.page.(*diffPage).set(diffOf(append(sampleFiles(), changedFile(text, worktree.Modified, hunk))...))
+		m.pages.top().(*diffPage).changes.Set(diffOf(append(sampleFiles(), changedFile(text, worktree.Modified, hunk))...))
 		for _, key := range rapid.SliceOf(rapid.SampledFrom([]string{up, down, " ", "\t", "\x1b[Z", "\x1b[5~", "\x1b[F", "\x1b[H"})).Draw(t, "keys") {
 			m.typeKeys(key)
 			checkFits(t, m)
@@ -136,10 +137,10 @@ func TestDiffKeepsItsPlaceWhenReadAgain(t *testing.T) {
 	m := testModel(t, "", 80, 24, fanoutRows())
 	openDiff(m)
 	m.typeKeys("\t" + down)
-	p := m.page.(*diffPage)
-	want := p.place(p.at)
-	if p.set(diffOf(sampleFiles()[1:]...)); p.place(p.at) != want || want.line.New != 1 {
-		t.Errorf("the cursor went from %+v to %+v", want, p.place(p.at))
+	p := m.pages.top().(*diffPage)
+	want := p.changes.Cursor()
+	if p.changes.Set(diffOf(sampleFiles()[1:]...)); p.changes.Cursor() != want || want.Line.New != 1 {
+		t.Errorf("the cursor went from %+v to %+v", want, p.changes.Cursor())
 	}
 }
 
@@ -147,9 +148,9 @@ func BenchmarkOpenDiffOf20000Lines(b *testing.B) {
 	m := testModel(b, "", 200, 50, fanoutRows())
 	d := diffOf(changedFile("big.go", worktree.Added, "@@ -0,0 +1,20000 @@\n"+strings.Repeat("+\tresult = append(result, compute(item))\n", 20000)))
 	for b.Loop() {
-		m.closePages()
-		m.showDiff(fanoutRows()[0])
-		m.page.(*diffPage).set(d)
+		m.pages.closeAll()
+		showDiff(m.desk, fanoutRows()[0])
+		m.pages.top().(*diffPage).changes.Set(d)
 		m.frame = m.draw()
 	}
 }

@@ -1,8 +1,9 @@
 // Package ui is the list: every session on one screen, with a box that starts the next.
 //
-// The root model only routes. Keys and slash commands are rows in the tables of keys.go and
-// commands.go; a panel takes the place of the task box, and a page takes the whole screen.
-// Update does no I/O: work goes through model.background and comes back as a step.
+// The root model only routes. Keys and slash commands are rows in the tables of keys.go and commands.go,
+// which lead to a feature: a type that holds its own state, or a function of the desk that they all share.
+// A panel takes the place of the task box, and a page takes the whole screen.
+// Update does no I/O: work goes through the loop and comes back as a step.
 package ui
 
 import (
@@ -40,13 +41,13 @@ func Run(ctx context.Context, home store.Home, dir string) error {
 
 	// Detect would run `tmux info` before the first frame.
 	profile := colorprofile.Env(os.Environ())
-	m := newModel(ctx, home, dir, loadSetup(home, dir), loadMemory(home))
+	m := newModel(ctx, home, loadSetup(home, dir))
 	m.keyboard.terminal, m.alerts.terminal = terminal, terminal
 	m.colours = colours{known: home.Terminal(), profile: profile}
 	m.theme = m.colours.theme()
 	m.width, m.height = terminal.Size()
 	rows := watcher.Rows()
-	m.list.setRows(rows)
+	m.list.SetRows(rows)
 	m.machines = watcher.Machines()
 	// With the rows read, what is left is small wake-ups, and each would set a second thread spinning.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

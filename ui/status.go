@@ -3,7 +3,6 @@ package ui
 import (
 	"strings"
 
-	"roost/signals"
 	"roost/ui/look"
 )
 
@@ -40,7 +39,7 @@ func (s *status) view(t look.Theme, width, height int) []string {
 // message wraps a text of several lines, such as an error and its hint, after a glyph.
 func message(t look.Theme, style look.Style, glyph, text string, width, height int) (lines []string) {
 	for line := range strings.Lines(text) {
-		wrapped := look.Wrap(inert(line), width-4, height-len(lines))
+		wrapped := look.Wrap(look.Inert(line), width-4, height-len(lines))
 		if strings.HasPrefix(line, "hint: ") {
 			lines = append(lines, look.Indent("   ", t.Muted, wrapped)...)
 		} else {
@@ -53,24 +52,21 @@ func message(t look.Theme, style look.Style, glyph, text string, width, height i
 	return lines
 }
 
-// inert returns text as one line that is safe to draw.
-func inert(text string) string { return signals.Inert(text, 1000) }
-
 // A hint is a key at the foot of the screen.
 type hint struct{ action, does string }
 
 // viewHints draws as many as fit. The last is the way out or to help, so it is dropped last.
-func (m *model) viewHints(hints []hint) string {
+func viewHints(d *desk, hints []hint) string {
 	var parts []string
 	for _, h := range hints {
-		if key := m.keys.label(h.action); key != "" {
-			parts = append(parts, key+" "+m.theme.Muted.On(h.does))
+		if key := d.keys.label(h.action); key != "" {
+			parts = append(parts, key+" "+d.theme.Muted.On(h.does))
 		}
 	}
 	for {
-		line := " " + m.theme.Dotted(parts...)
-		if len(parts) <= 1 || look.Width(line) < m.width {
-			return look.Cut(line, m.width)
+		line := " " + d.theme.Dotted(parts...)
+		if len(parts) <= 1 || look.Width(line) < d.width {
+			return look.Cut(line, d.width)
 		}
 		parts = append(parts[:len(parts)-2], parts[len(parts)-1])
 	}

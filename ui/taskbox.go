@@ -10,6 +10,7 @@ import (
 	"roost/session"
 	"roost/ui/editor"
 	"roost/ui/look"
+	"roost/ui/roster"
 )
 
 var errTooLong = errors.New("a task or a reply holds at most 1 MiB\nhint: put the text in a file, and name the file")
@@ -24,13 +25,13 @@ type taskBox struct {
 
 func (b *taskBox) box() *editor.Box { return &b.text }
 
-func (b *taskBox) filtering() bool { return parseFilter(b.text.Text()).source != "" }
+func (b *taskBox) filtering() bool { return roster.ParseFilter(b.text.Text()).String() != "" }
 
-func (b *taskBox) filter() filter {
+func (b *taskBox) filter() roster.Filter {
 	if b.filtering() {
-		return parseFilter(b.kept + " " + b.text.Text())
+		return roster.ParseFilter(b.kept + " " + b.text.Text())
 	}
-	return parseFilter(b.kept)
+	return roster.ParseFilter(b.kept)
 }
 
 // unsent returns the box's text if it is worth keeping, which a filter or a command's name is not.
@@ -58,10 +59,10 @@ func (b *taskBox) press(m *model, key tea.KeyPressMsg) {
 		b.submit(m, action)
 	case "complete":
 		if b.filtering() {
-			b.kept = b.filter().source
+			b.kept = b.filter().String()
 			b.text.Take()
 		} else if b.text.Empty() {
-			m.nextAsking()
+			nextAsking(m.desk)
 		}
 	case "back", "quit":
 		b.back(m, action == "quit")
@@ -75,15 +76,15 @@ func (b *taskBox) submit(m *model, action string) {
 	case strings.TrimSpace(b.text.Text()) == "" || b.filtering():
 		m.open()
 	case m.runCommand(&b.text, inTasks):
-	case len(m.list.marked) > 0:
+	case len(m.list.Marked()) > 0:
 		text := b.text.Take()
 		for _, row := range m.targets() {
-			m.reply(session.Send{Session: row.ID, Text: unescaped(text), AfterTurn: action == "afterTurn"}, text)
+			sendReply(m.desk, session.Send{Session: row.ID, Text: unescaped(text), AfterTurn: action == "afterTurn"}, text)
 		}
 	case action == "afterTurn": // terminals that lack Shift+Enter are often set to send Alt+Enter for it
 		b.text.Insert("\n")
 	default:
-		m.launch(b.text.Take(), action == "submitAttach")
+		m.launcher.launch(b.text.Take(), action == "submitAttach")
 	}
 }
 
@@ -92,13 +93,13 @@ func (b *taskBox) back(m *model, quit bool) {
 	switch {
 	case !b.text.Empty():
 		if text := b.unsent(); text != "" {
-			m.history.add(m, text)
+			m.history.add(text)
 		}
 		b.text.Take()
 	case quit:
 		m.quit()
-	case len(m.list.marked) > 0:
-		clear(m.list.marked)
+	case len(m.list.Marked()) > 0:
+		m.list.Unmark()
 	case b.kept != "":
 		b.kept = ""
 	case m.preview.back > 0:
@@ -110,45 +111,45 @@ func (b *taskBox) back(m *model, quit bool) {
 
 // open attaches to the selected row, or folds the selected heading.
 func (m *model) open() {
-	if m.list.current() == nil {
-		m.fold()
+	if m.list.Current() == nil {
+		fold(m.desk)
 	}
-	m.attachSelected()
+	m.keyboard.attachSelected()
 }
 
-func (m *model) find() {
-	m.closePanel()
-	if text := m.tasks.unsent(); text != "" {
-		m.history.add(m, text)
+func find(d *desk) {
+	d.closePanel()
+	if text := d.tasks.unsent(); text != "" {
+		d.history.add(text)
 	}
-	m.tasks.text.Set("n:")
+	d.tasks.text.Set("n:")
 }
 
-func (m *model) nextAsking() {
-	if !m.list.nextAsking() {
-		m.status.say("nothing needs you")
+func nextAsking(d *desk) {
+	if !d.list.NextAsking() {
+		d.status.say("nothing needs you")
 	}
 }
 
 func (b *taskBox) view(m *model, width, height int) panelView {
 	t, found := m.theme, b.completions()
 	v := panelView{
-		title:       m.launcher.view(m),
+		title:       m.launcher.view(),
 		lines:       b.menu.view(t, &b.text, found, width, height),
 		placeholder: "a task, or / for commands",
 	}
 	if m.launcher.starting > 0 {
 		v.note = t.Working.On("starting…")
 	}
-	if source := m.list.filter.source; source != "" {
-		v.note = t.Accent.On(look.Cut(inert(source), width/3)) + t.Muted.On(fmt.Sprintf(" %d of %d", len(m.list.order("")), len(m.list.rows)))
+	if source := m.list.Filter().String(); source != "" {
+		v.note = t.Accent.On(look.Cut(look.Inert(source), width/3)) + t.Muted.On(fmt.Sprintf(" %d of %d", len(m.list.Order("")), len(m.list.Rows())))
 	}
-	marked := len(m.list.marked)
+	marked := len(m.list.Marked())
 	if marked > 0 {
 		v.title = t.Accent.Bold().On(fmt.Sprintf("to %d marked", marked))
 		v.placeholder = "a reply to them all, or / for commands"
 	}
-	row := m.list.current()
+	row := m.list.Current()
 	switch {
 	case len(found) > 0:
 		v.hints = []hint{{"complete", "complete"}, {"submit", "run"}, {"down", "move"}, {"back", "clear"}}
@@ -158,7 +159,7 @@ func (b *taskBox) view(m *model, width, height int) panelView {
 		v.hints = []hint{{"submit", "send"}, {"mark", "mark"}, {"stop", "stop"}, {"pin", "pin"}, {"back", "unmark"}}
 	case !b.text.Empty():
 		v.hints = []hint{{"submit", "start"}, {"newline", "new line"}, {"editor", "editor"}, {"back", "clear"}}
-	case len(m.list.items) == 0:
+	case m.list.Len() == 0:
 		v.hints = []hint{{"submit", "start"}, {"quit", "quit"}, {"help", "keys"}}
 	case row == nil:
 		v.hints = []hint{{"submit", "fold or unfold"}, {"mark", "mark all"}, {"group", "regroup"}, {"help", "keys"}}

@@ -4,7 +4,12 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"roost/signals"
 )
+
+// Inert returns text as one line that is safe to draw.
+func Inert(text string) string { return signals.Inert(text, 1000) }
 
 // Width returns the columns that styled text takes.
 func Width(text string) int { return ansi.StringWidth(text) }
@@ -41,6 +46,9 @@ func Spread(left, right string, width int) string {
 	right = Cut(right, width)
 	return Fit(left, width-Width(right)) + right
 }
+
+// Right pads text on its left to width columns.
+func Right(text string, width int) string { return Spaces(width-Width(text)) + text }
 
 // Spaces returns n spaces, or none if n is negative.
 func Spaces(n int) string { return strings.Repeat(" ", max(0, n)) }

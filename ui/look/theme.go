@@ -108,3 +108,20 @@ func (t Theme) Dotted(parts ...string) string {
 	}
 	return line
 }
+
+// Selectable returns a line of exactly that width, whose first column tells whether it is selected.
+func (t Theme) Selectable(selected bool, line string, width int) string {
+	line = t.Cursor(selected) + Fit(line, width-1)
+	if selected {
+		return t.Selected.Behind(line)
+	}
+	return line
+}
+
+// Cursor returns the column that marks the selected line.
+func (t Theme) Cursor(selected bool) string {
+	if selected {
+		return t.Accent.On("▌")
+	}
+	return " "
+}

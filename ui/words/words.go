@@ -4,6 +4,7 @@ package words
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -39,4 +40,28 @@ func Queue(row *store.Row) string {
 		parts = append(parts, fmt.Sprintf("%d queued: %s", row.Queued, cmp.Or(row.Held, "being typed")))
 	}
 	return strings.Join(parts, "; ")
+}
+
+// OnHost returns a path on a row's machine, as scp writes it.
+func OnHost(row *store.Row, dir string) string {
+	if row.Host == "" {
+		return dir
+	}
+	return row.Host + ":" + dir
+}
+
+// ShortPath returns a directory as people write it.
+func ShortPath(dir, userHome string) string {
+	if rel, err := filepath.Rel(userHome, dir); err == nil && userHome != "" && filepath.IsLocal(rel) {
+		return filepath.Join("~", rel)
+	}
+	return dir
+}
+
+// Plural counts a noun.
+func Plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }

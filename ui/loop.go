@@ -8,7 +8,23 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"roost/session"
+	"roost/session/store"
 )
+
+// A loop runs slow work off the event loop, and brings its outcome back.
+type loop struct {
+	ctx  context.Context
+	home store.Home
+	send func(tea.Msg)
+	now  func() time.Time
+
+	status status // where errors go
+	work   work
+	cmds   []tea.Cmd // for Bubble Tea, gathered during one Update
+}
+
+// A step is a message that runs on the event loop.
+type step func()
 
 // work tracks the changes in flight, which quitting waits for.
 type work struct {
@@ -20,18 +36,18 @@ type work struct {
 }
 
 // background runs a job off the event loop, and then the step that it returns, if any, on it.
-func (m *model) background(job func() step) {
+func (l *loop) background(job func() step) {
 	go func() {
 		if next := job(); next != nil {
-			m.send(next)
+			l.send(next)
 		}
 	}()
 }
 
 // change is background for a job that must finish even if the list is closed.
 // Jobs that name the same lane run in the order given.
-func (m *model) change(lane string, job func(context.Context) error, then func(error)) {
-	w := &m.work
+func (l *loop) change(lane string, job func(context.Context) error, then func(error)) {
+	w := &l.work
 	if w.lanes == nil {
 		w.lanes = map[string]chan struct{}{}
 	}
@@ -41,34 +57,34 @@ func (m *model) change(lane string, job func(context.Context) error, then func(e
 	}
 	w.pending++
 	w.running.Add(1)
-	m.background(func() step {
+	l.background(func() step {
 		defer w.running.Done()
 		defer close(done)
 		if before != nil {
 			<-before
 		}
-		err := job(context.WithoutCancel(m.ctx))
+		err := job(context.WithoutCancel(l.ctx))
 		return func() {
 			if w.pending--; w.lanes[lane] == done {
 				delete(w.lanes, lane)
 			}
-			m.status.report(err)
+			l.status.report(err)
 			if then != nil {
 				then(err)
 			}
 			// After a failure the list stays, to show the error and the text that it gave back.
 			if w.quitting = w.quitting && err == nil; w.quitting && w.pending == 0 {
-				m.cmds = append(m.cmds, tea.Quit)
+				l.cmds = append(l.cmds, tea.Quit)
 			}
 		}
 	})
 }
 
 // do runs an action as a change. Its error is shown, and then, which may be nil, gets the outcome.
-func do[R any](m *model, lane string, action session.Action[R], then func(R, error)) {
+func do[R any](l *loop, lane string, action session.Action[R], then func(R, error)) {
 	var result R
-	m.change(lane, func(ctx context.Context) (err error) {
-		result, err = session.Do(ctx, m.home, action)
+	l.change(lane, func(ctx context.Context) (err error) {
+		result, err = session.Do(ctx, l.home, action)
 		return err
 	}, func(err error) {
 		if then != nil {
@@ -78,34 +94,19 @@ func do[R any](m *model, lane string, action session.Action[R], then func(R, err
 }
 
 // quit leaves once the changes in flight have ended, or at once if asked twice.
-func (m *model) quit() {
-	w := &m.work
+func (l *loop) quit(key string) {
+	w := &l.work
 	if w.forced = w.quitting; w.pending == 0 || w.forced {
-		m.cmds = append(m.cmds, tea.Quit)
+		l.cmds = append(l.cmds, tea.Quit)
 		return
 	}
 	w.quitting = true
-	m.status.say("finishing before quitting; " + m.keys.label("quit") + " leaves now")
-}
-
-// finish runs once the event loop has ended. Whatever was typed and not sent goes to the history.
-func (m *model) finish() error {
-	if !m.work.forced {
-		m.work.running.Wait()
-	}
-	unsent := []string{m.tasks.unsent()}
-	if reply := m.replying(); reply != nil {
-		unsent = append(unsent, reply.text.Text())
-	}
-	for _, draft := range m.drafts {
-		unsent = append(unsent, draft)
-	}
-	return appendHistory(m.home, unsent...)
+	l.status.say("finishing before quitting; " + key + " leaves now")
 }
 
 // after runs a step once the delay has passed.
-func (m *model) after(delay time.Duration, next step) *time.Timer {
-	return time.AfterFunc(delay, func() { m.send(next) })
+func (l *loop) after(delay time.Duration, next step) *time.Timer {
+	return time.AfterFunc(delay, func() { l.send(next) })
 }
 
 // clock redraws when an age on screen is due to change, and never otherwise.
@@ -114,7 +115,7 @@ type clock struct {
 	due   time.Time
 }
 
-func (c *clock) wake(m *model, at time.Time) {
+func (c *clock) wake(l *loop, at time.Time) {
 	if at.Equal(c.due) {
 		return
 	}
@@ -122,6 +123,27 @@ func (c *clock) wake(m *model, at time.Time) {
 		c.timer.Stop()
 	}
 	if c.due = at; !at.IsZero() {
-		c.timer = m.after(at.Sub(m.now()), func() { c.due = time.Time{} })
+		c.timer = l.after(at.Sub(l.now()), func() { c.due = time.Time{} })
 	}
+}
+
+// A reloader reads a page's content again when the rows say that it may have changed, one read at a time.
+type reloader struct {
+	loaded  string // the stamp of the last read
+	loading bool
+}
+
+// reload runs the action if stamp is new, and gives then the outcome.
+func reload[R any](l *loop, r *reloader, stamp string, action session.Action[R], then func(R, error)) {
+	if r.loading || stamp == r.loaded {
+		return
+	}
+	r.loaded, r.loading = stamp, true
+	l.background(func() step {
+		result, err := session.Do(l.ctx, l.home, action)
+		return func() {
+			r.loading = false
+			then(result, err)
+		}
+	})
 }

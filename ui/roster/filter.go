@@ -1,4 +1,4 @@
-package ui
+package roster
 
 import (
 	"cmp"
@@ -9,32 +9,35 @@ import (
 	"roost/signals"
 )
 
-// A filter is words such as s:working. Terms of one kind are alternatives, and every kind must match.
+// A Filter is words such as s:working. Terms of one kind are alternatives, and every kind must match.
 // The zero value matches all.
-type filter struct {
+type Filter struct {
 	source string
 	terms  map[byte][]string
 }
 
 const filterKinds = "snopgdh"
 
-// parseFilter returns the zero filter unless every word is a term.
-func parseFilter(text string) filter {
+// ParseFilter returns the zero filter unless every word is a term.
+func ParseFilter(text string) Filter {
 	terms := map[byte][]string{}
 	for word := range strings.FieldsSeq(text) {
 		word = strings.ToLower(word)
 		if len(word) < 2 || word[1] != ':' || !strings.Contains(filterKinds, word[:1]) {
-			return filter{}
+			return Filter{}
 		}
 		terms[word[0]] = append(terms[word[0]], word[2:])
 	}
 	if len(terms) == 0 {
-		return filter{}
+		return Filter{}
 	}
-	return filter{source: strings.TrimSpace(text), terms: terms}
+	return Filter{source: strings.TrimSpace(text), terms: terms}
 }
 
-func (f filter) matches(row *store.Row) bool {
+// String returns the filter as typed, or "" for the zero value.
+func (f Filter) String() string { return f.source }
+
+func (f Filter) matches(row *store.Row) bool {
 	for kind, terms := range f.terms {
 		if !slices.ContainsFunc(terms, func(term string) bool { return termMatches(kind, term, row) }) {
 			return false

@@ -15,10 +15,6 @@ import (
 	"roost/ui/look"
 )
 
-func boardCommands() []command {
-	return []command{{"tasks", "[group]", "a group's board", inTasks, (*model).showBoard}}
-}
-
 // A boardPage shows a group's tasks, locks and notes.
 type boardPage struct {
 	board    board.Board
@@ -28,31 +24,31 @@ type boardPage struct {
 
 	changes int // of the board's file
 	reads   reloader
-	watched bool
+	unwatch context.CancelFunc
 }
 
 // showBoard opens the board of the group named, else of the selected session's, else of one that is picked.
-func (m *model) showBoard(group string) error {
-	if row := m.list.current(); group == "" && row != nil && row.Host == "" {
+func showBoard(d *desk, group string) error {
+	if row := d.list.Current(); group == "" && row != nil && row.Host == "" {
 		group = row.Group
 	}
 	if group != "" {
-		m.page = &boardPage{board: board.Board{Group: group}, problem: "reading the board…"}
+		d.pages.open(&boardPage{board: board.Board{Group: group}, problem: "reading the board…"})
 		return nil
 	}
-	do(m, "", session.Boards{}, func(groups []string, err error) {
+	do(d.loop, "", session.Boards{}, func(groups []string, err error) {
 		var options []option
 		for _, name := range groups {
-			options = append(options, option{value: name, label: inert(name)})
+			options = append(options, option{value: name, label: look.Inert(name)})
 		}
 		switch {
 		case err != nil:
 		case len(groups) == 0:
-			m.status.report(errors.New("there is no group yet\nhint: start a team with roost up, or a session with roost run --group"))
+			d.status.report(errors.New("there is no group yet\nhint: start a team with roost up, or a session with roost run --group"))
 		case len(groups) == 1:
-			m.status.report(m.showBoard(groups[0]))
+			d.status.report(showBoard(d, groups[0]))
 		default:
-			m.openPicker(&picker{title: "Whose board", options: options, pick: m.showBoard})
+			d.openPicker(&picker{title: "Whose board", options: options, pick: func(name string) error { return showBoard(d, name) }})
 		}
 	})
 	return nil
@@ -60,17 +56,17 @@ func (m *model) showBoard(group string) error {
 
 func (p *boardPage) follow(m *model) {
 	group := p.board.Group
-	if !p.watched {
-		p.watch(m)
+	if p.unwatch == nil {
+		p.watch(m.desk)
 	}
 	// Claims lapse as their sessions end.
 	stamp := fmt.Sprint(p.changes)
-	for _, row := range m.list.rows {
+	for _, row := range m.list.Rows() {
 		if row.Group == group || board.IsProject(group) {
 			stamp += fmt.Sprint(row.ID, row.Alive, row.Stint)
 		}
 	}
-	reload(m, &p.reads, stamp, session.UseBoard{Verb: session.BoardList, Group: group}, func(used session.BoardUsed, err error) {
+	reload(m.loop, &p.reads, stamp, session.UseBoard{Verb: session.BoardList, Group: group}, func(used session.BoardUsed, err error) {
 		if err != nil {
 			p.problem = err.Error()
 			return
@@ -79,29 +75,27 @@ func (p *boardPage) follow(m *model) {
 	})
 }
 
-// watch counts the board's changes. It ends at the first that finds the page closed, or when another board opens.
-func (p *boardPage) watch(m *model) {
-	ctx, cancel := context.WithCancel(m.ctx)
+// watch counts the board's changes, until the page closes.
+func (p *boardPage) watch(d *desk) {
+	ctx, cancel := context.WithCancel(d.ctx)
 	group := p.board.Group
-	if m.unwatchBoard != nil {
-		m.unwatchBoard()
-	}
-	p.watched, m.unwatchBoard = true, cancel
-	changed := func() {
-		if p.changes++; m.page != p {
-			cancel()
-		}
-	}
-	m.background(func() step {
-		changes, err := session.WatchBoard(ctx, m.home, group)
+	p.unwatch = cancel
+	d.background(func() step {
+		changes, err := session.WatchBoard(ctx, d.home, group)
 		if err != nil {
-			return func() { m.status.report(err) }
+			return func() { d.status.report(err) }
 		}
 		for open := true; open; _, open = <-changes {
-			m.send(step(changed))
+			d.send(step(func() { p.changes++ }))
 		}
 		return nil
 	})
+}
+
+func (p *boardPage) stop() {
+	if p.unwatch != nil {
+		p.unwatch()
+	}
 }
 
 // order returns the tasks with the finished last, and the place of the selected one.
@@ -120,7 +114,7 @@ func (p *boardPage) press(m *model, key tea.KeyPressMsg) {
 	tasks, at := p.order()
 	action := m.keys.action(key, true)
 	if action == "submit" {
-		p.offer(m, tasks[at:])
+		p.offer(m.desk, tasks[at:])
 		return
 	} else if len(tasks) == 0 {
 		return
@@ -130,14 +124,14 @@ func (p *boardPage) press(m *model, key tea.KeyPressMsg) {
 }
 
 // offer opens a menu of what can be done with the first of tasks, if any, and with the board.
-func (p *boardPage) offer(m *model, tasks []board.Task) {
+func (p *boardPage) offer(d *desk, tasks []board.Task) {
 	var options []option
 	acts := map[string]func(){}
 	use := func(u session.UseBoard) {
 		u.Group = p.board.Group
-		do(m, "board", u, func(used session.BoardUsed, err error) {
+		do(d.loop, "board", u, func(used session.BoardUsed, err error) {
 			if err == nil && len(used.Notices) > 0 {
-				m.status.say(used.Notices[0])
+				d.status.say(used.Notices[0])
 			}
 		})
 	}
@@ -146,21 +140,21 @@ func (p *boardPage) offer(m *model, tasks []board.Task) {
 	}
 	ask := func(label string, with func(text string) session.UseBoard) {
 		add(label+"…", func() {
-			m.openPicker(&picker{title: label, free: true, pick: func(text string) error { use(with(text)); return nil }})
+			d.openPicker(&picker{title: label, free: true, pick: func(text string) error { use(with(text)); return nil }})
 		})
 	}
 	ask("add a task", func(text string) session.UseBoard { return session.UseBoard{Verb: session.BoardAdd, Title: text} })
 	title := "The board"
 	if len(tasks) > 0 {
 		t := tasks[0]
-		title = inert(fmt.Sprintf("#%d %s", t.ID, t.Title))
+		title = look.Inert(fmt.Sprintf("#%d %s", t.ID, t.Title))
 		simple := func(label string, verb session.BoardVerb, to string) {
 			add(label, func() { use(session.UseBoard{Verb: verb, Task: t.ID, To: to}) })
 		}
 		ask("add a note", func(text string) session.UseBoard {
 			return session.UseBoard{Verb: session.BoardNote, Task: t.ID, Text: text}
 		})
-		for _, row := range m.list.rows {
+		for _, row := range d.list.Rows() {
 			if row.Group == p.board.Group && row.Host == "" && t.State == board.Open {
 				simple("assign to "+row.Name, session.BoardAssign, row.ID)
 			}
@@ -173,17 +167,17 @@ func (p *boardPage) offer(m *model, tasks []board.Task) {
 			simple("drop", session.BoardDrop, "")
 		}
 	}
-	m.openPicker(&picker{title: title, options: options, pick: func(label string) error { acts[label](); return nil }})
+	d.openPicker(&picker{title: title, options: options, pick: func(label string) error { acts[label](); return nil }})
 }
 
 func (p *boardPage) view(m *model, width, height int) (string, []string, []hint) {
 	t, b := m.theme, &p.board
 	tasks, at := p.order()
-	title := "Tasks of " + inert(b.Group)
+	title := "Tasks of " + look.Inert(b.Group)
 	hints := []hint{{"down", "move"}, {"submit", "add, assign, finish"}, {"back", "close"}}
 	var below []string
 	text := func(style look.Style, text string, limit int) {
-		below = append(below, look.Indent("  ", style, look.Wrap(inert(text), width-3, limit))...)
+		below = append(below, look.Indent("  ", style, look.Wrap(look.Inert(text), width-3, limit))...)
 	}
 	notes := func(notes []board.Note, last int) {
 		for _, n := range notes[max(0, len(notes)-last):] {
@@ -194,7 +188,7 @@ func (p *boardPage) view(m *model, width, height int) (string, []string, []hint)
 		text(t.Muted, cmp.Or(p.problem, "No tasks yet."), 3)
 	} else {
 		task := tasks[at]
-		below = append(below, t.Rule(width, fmt.Sprintf("#%d, added by %s", task.ID, inert(task.By.Who)), ""))
+		below = append(below, t.Rule(width, fmt.Sprintf("#%d, added by %s", task.ID, look.Inert(task.By.Who)), ""))
 		text("", *cmp.Or(task.Detail, &task.Title), 4)
 		if notes(task.Notes, 4); task.Result != nil {
 			text(t.Good, *task.Result, 3)
@@ -215,7 +209,7 @@ func (p *boardPage) view(m *model, width, height int) (string, []string, []hint)
 	p.top = look.Scroll(p.top, at, room, len(tasks))
 	var lines []string
 	for i := p.top; i < min(p.top+room, len(tasks)); i++ {
-		lines = append(lines, selectable(t, i == at, taskLine(t, b, tasks[i], width-2), width))
+		lines = append(lines, t.Selectable(i == at, taskLine(t, b, tasks[i], width-2), width))
 	}
 	return title, look.Block(append(lines, below...), height), hints
 }
@@ -225,6 +219,6 @@ func taskLine(t look.Theme, b *board.Board, task board.Task, width int) string {
 	if task.State == board.Open && len(b.Blockers(task)) > 0 {
 		state, style = "blocked", t.Muted
 	}
-	left := fmt.Sprintf("%s %s %s", t.Muted.On(look.Fit(fmt.Sprint("#", task.ID), 4)), style.On(look.Fit(state, 7)), inert(task.Title))
-	return look.Spread(left, t.Muted.On(look.Cut(inert(b.Standing(task)), width/3)), width)
+	left := fmt.Sprintf("%s %s %s", t.Muted.On(look.Fit(fmt.Sprint("#", task.ID), 4)), style.On(look.Fit(state, 7)), look.Inert(task.Title))
+	return look.Spread(left, t.Muted.On(look.Cut(look.Inert(b.Standing(task)), width/3)), width)
 }
