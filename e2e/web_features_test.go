@@ -71,6 +71,8 @@ func TestPageWorksOnAnotherMachine(t *testing.T) {
 	n.setDown(true)
 	p.await("#problem", "box is out of reach")
 	p.await("#machines", "box")
+	p.await("#rows", `UNREACHABLE · 1[\s\S]*was `)
+	p.awaitTrue(`!document.getElementById('counts').textContent`)
 	n.setDown(false)
 	p.await("#control", "Take control")
 	p.await(panel, "Done: typed far")

@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -87,9 +88,14 @@ func TestPageFitsEveryScreen(t *testing.T) {
 	s.write("shop/auth/session_test.go", before+"\ttime.Sleep(50 * time.Millisecond)\n}\n")
 	s.commitAll()
 	var last string
-	for _, task := range []string{"bump the Go toolchain", "publish the docs", "document the orders API", "add rate limits", "upgrade postgres", "fix flaky auth test"} {
+	for _, task := range []string{"bump the Go toolchain", "publish the docs", "document the orders API", "upgrade postgres", "fix flaky auth test"} {
 		last = s.roost("run", "--dir", "shop", "--model", "swift", "--size", "100x30", task)
 	}
+	attempts := strings.Fields(s.roost("run", "--dir", "shop", "--size", "100x30", "--fanout", "demo:swift,demo:deep", "add rate limits"))
+	for i, id := range attempts {
+		s.sh(s.row(id).Dir, fmt.Sprintf("seq %d >limiter.go", 12+30*i))
+	}
+	s.roost("rm", s.roost("run", "--worktree", "try another cache"))
 	s.write("shop/auth/session_test.go", before+"\tclock.Advance(session.Lifetime)\n\t<-session.Expired()\n}\n")
 	s.awaitRow(last, func(r store.Row) bool { return r.State == signals.NeedsInput && len(r.Choices) > 0 })
 	for _, change := range []string{
@@ -123,6 +129,22 @@ func TestPageFitsEveryScreen(t *testing.T) {
 		p.await("#launch", "demo")
 		look("launch")
 		p.click("#launch [data-close]")
+		p.click(`.row[href$="` + attempts[0] + `"]`)
+		p.click("#tab-diff")
+		p.await("#diff", "Merge…")
+		look("attempt")
+		p.click("#merge-open")
+		look("merge")
+		p.click("#merge [data-close]")
+		p.click("#compare-open")
+		p.await("#attempts", "limiter.go")
+		look("compare")
+		p.click("#compare [data-close]")
+		p.awaitTrue(`!document.querySelector('dialog[open]')`)
+		p.press("t\x1bu")
+		p.await("#deleted", "try another cache")
+		look("deleted")
+		p.click("#deleted [data-close]")
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 
 	"roost/session"
 	"roost/session/store"
@@ -17,16 +16,16 @@ func routes(home store.Home, rows *feed) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /api/events", rows)
 	mux.Handle("GET /api/sessions/{session}/terminal", terminals{home})
+	mux.Handle("GET /api/sessions/{session}/board/events", boards{home, rows})
 	done := newOutcomes()
 	for pattern, e := range map[string]endpoint{
 		"GET /api/choices":                             choices,
-		"GET /api/sessions":                            list,
+		"GET /api/sessions":                            list(session.ListAll),
 		"POST /api/sessions":                           launch,
 		"GET /api/sessions/{session}":                  act[session.Show](nil),
 		"PATCH /api/sessions/{session}":                act[session.Label](nil),
 		"DELETE /api/sessions/{session}":               act[session.Remove](nil),
 		"GET /api/sessions/{session}/screen":           screenText,
-		"GET /api/sessions/{session}/diff":             act[session.Diff](nil),
 		"GET /api/sessions/{session}/board":            useBoard,
 		"POST /api/sessions/{session}/board":           useBoard,
 		"POST /api/sessions/{session}/send":            act[session.Send](nil),
@@ -36,12 +35,24 @@ func routes(home store.Home, rows *feed) http.Handler {
 		"POST /api/sessions/{session}/clear":           act[session.ClearDraft](nil),
 		"POST /api/sessions/{session}/model":           act[session.SetModel](nil),
 		"POST /api/sessions/{session}/stop":            act[session.Stop](nil),
-		"POST /api/sessions/{session}/resume":          act[session.Resume](nil),
+		"POST /api/sessions/{session}/resume":          revive[session.Resume],
 		"GET /api/sessions/{session}/replies":          act[session.Replies](nil),
 		"PUT /api/sessions/{session}/replies/{seq}":    act(func(a *session.EditReply, r *http.Request) error { return seq(r, &a.Seq) }),
 		"DELETE /api/sessions/{session}/replies/{seq}": act(func(a *session.CancelReply, r *http.Request) error { return seq(r, &a.Seq) }),
+		"GET /api/sessions/{session}/diff":             act[session.Diff](nil),
+		"POST /api/sessions/{session}/comment":         act[session.Comment](nil),
+		"POST /api/sessions/{session}/merge":           merge,
+		"POST /api/sessions/{session}/hand-over":       act[session.HandOver](nil),
+		"GET /api/sessions/{session}/compare":          compare,
+		"POST /api/sessions/{session}/keep":            keep,
+		"GET /api/deleted":                             list(session.DeletedAll),
+		"POST /api/deleted/{session}/restore":          revive[session.Restore],
+		"DELETE /api/deleted/{session}":                act[session.Purge](nil),
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			if r.Method != http.MethodGet {
+				r = r.WithContext(context.WithoutCancel(r.Context())) // a lost connection leaves nothing half done
+			}
 			r.Body = http.MaxBytesReader(w, r.Body, maxBody)
 			done.once(r, func() outcome { return e(home, r) }).write(w)
 		})
@@ -69,11 +80,7 @@ func do[A session.Action[R], R any](home store.Home, r *http.Request, fill func(
 	if err != nil {
 		return result, err
 	}
-	ctx := r.Context()
-	if r.Method != http.MethodGet {
-		ctx = context.WithoutCancel(ctx) // a lost connection leaves nothing half done
-	}
-	return session.Do(ctx, home, action)
+	return session.Do(r.Context(), home, action)
 }
 
 func seq(r *http.Request, n *int) (err error) {
@@ -83,28 +90,40 @@ func seq(r *http.Request, n *int) (err error) {
 	return nil
 }
 
-func list(home store.Home, r *http.Request) outcome {
-	rows, _, err := session.ListAll(r.Context(), home)
-	return result(append([]store.Row{}, rows...), err)
+func list(all func(context.Context, store.Home) ([]store.Row, []session.Machine, error)) endpoint {
+	return func(home store.Home, r *http.Request) outcome {
+		rows, _, err := all(r.Context(), home)
+		return result(append([]store.Row{}, rows...), err)
+	}
 }
 
 func launch(home store.Home, r *http.Request) outcome {
-	launched, err := do(home, r, func(a *session.Launch, _ *http.Request) error {
-		if a.Host == "" {
-			a.Dir = expandHome(a.Dir)
-		} else if strings.HasPrefix(a.Dir+"/", "~/") {
-			a.Dir = "." + a.Dir[1:] // a path on another machine starts at the user's home there
-		}
-		return nil
-	})
-	o := result(struct {
+	var asked struct {
+		session.Launch
+		Fanout []string // the agents, which hides the launch's own field
+	}
+	if err := decode(r, &asked); err != nil {
+		return failure(err)
+	} else if len(asked.Fanout) == 0 {
+		return started(session.Do(r.Context(), home, asked.Launch)).created()
+	}
+	fanned, err := session.Do(r.Context(), home, session.Fanout{Launch: asked.Launch, Agents: asked.Fanout})
+	return result(struct {
+		Rows    []store.Row `json:"rows"`
+		Notices []string    `json:"notices,omitempty"`
+	}{fanned.Rows, fanned.Notices}, err).created()
+}
+
+// revive is the endpoint of an action that brings a session back.
+func revive[A session.Action[session.Launched]](home store.Home, r *http.Request) outcome {
+	return started(do[A](home, r, nil))
+}
+
+func started(l session.Launched, err error) outcome {
+	return result(struct {
 		store.Row
 		Notices []string `json:"notices,omitempty"`
-	}{launched.Row, launched.Notices}, err)
-	if err == nil {
-		o.status = http.StatusCreated
-	}
-	return o
+	}{l.Row, l.Notices}, err)
 }
 
 func screenText(home store.Home, r *http.Request) outcome {

@@ -47,6 +47,13 @@ func newFeed(ctx context.Context, home store.Home) (*feed, error) {
 	return f, nil
 }
 
+// next returns a channel that closes at the next change.
+func (f *feed) next() <-chan struct{} {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.changed
+}
+
 // A change takes a page from the rows that it has to those that there are.
 type change struct {
 	All     bool        `json:"all,omitempty"` // the first: Rows is every row
@@ -88,9 +95,7 @@ func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	sent := sentRows{}
 	var sentMachines []session.Machine
 	for first := true; ctx.Err() == nil; first = false {
-		f.mu.Lock()
-		changed := f.changed
-		f.mu.Unlock()
+		changed := f.next()
 		c := sent.update(f.watcher.Rows())
 		if machines := f.watcher.Machines(); !slices.Equal(machines, sentMachines) {
 			c.Machines, sentMachines = machines, machines

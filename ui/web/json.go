@@ -66,17 +66,31 @@ func result[R any](value R, err error) outcome {
 	return outcome{http.StatusOK, append(body, '\n')}
 }
 
+// A problem is an error as the API tells it.
+type problem struct {
+	Error string `json:"error"`
+	Hint  string `json:"hint,omitempty"`
+}
+
+func problemOf(err error) (p problem) {
+	p.Error, p.Hint, _ = strings.Cut(err.Error(), "\nhint: ")
+	return p
+}
+
 func failure(err error) outcome {
-	message, hint, _ := strings.Cut(err.Error(), "\nhint: ")
-	o := result(struct {
-		Error string `json:"error"`
-		Hint  string `json:"hint,omitempty"`
-	}{message, hint}, nil)
+	o := result(problemOf(err), nil)
 	o.status = http.StatusUnprocessableEntity
 	if r, ok := errors.AsType[refusal](err); ok {
 		o.status = r.status
 	} else if errors.Is(err, session.ErrUnknown) {
 		o.status = http.StatusNotFound
+	}
+	return o
+}
+
+func (o outcome) created() outcome {
+	if o.status == http.StatusOK {
+		o.status = http.StatusCreated
 	}
 	return o
 }

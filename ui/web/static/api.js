@@ -1,5 +1,7 @@
 // The server: see docs/web.md.
 
+import { toast } from './dom.js';
+
 /** takeToken moves a token out of the address bar, and reports whether there was one. */
 export function takeToken() {
   const token = new URLSearchParams(location.hash.slice(1)).get('token');
@@ -16,6 +18,9 @@ const token = () => localStorage.getItem('token') ?? '';
 const unanswered = new Map();
 addEventListener('input', () => unanswered.clear());
 
+export const explain = ({ error, hint }) => [error, hint].filter(Boolean).join('\n');
+
+/** call makes a request, and shows the notices that a change comes back with. */
 export async function call(method, path, fields) {
   const body = JSON.stringify(fields);
   const request = `${method} ${path} ${body}`;
@@ -29,8 +34,9 @@ export async function call(method, path, fields) {
     throw new Error('roost web did not answer\nTry again once it is back.');
   }
   unanswered.delete(request);
-  if (response.ok) return result;
-  throw Object.assign(new Error([result.error, result.hint].filter(Boolean).join('\n')), { status: response.status });
+  if (!response.ok) throw Object.assign(new Error(explain(result)), result, { status: response.status });
+  if (method !== 'GET') result.notices?.forEach((notice) => toast(notice));
+  return result;
 }
 
 export const pathOf = (row, rest) => `sessions/${encodeURIComponent(row.id)}${rest ? `/${rest}` : ''}`;

@@ -1,47 +1,30 @@
 // The board that the selected session shares with its group, or with its project.
 
-import { act, call, pathOf } from './api.js';
-import { $, ask, attempt, dotted, el, fill, option, toast } from './dom.js';
+import { act, connect, explain, pathOf } from './api.js';
+import { $, ask, attempt, dotted, el, fill, option } from './dom.js';
 import { rows } from './rows.js';
 
-// A board may be on another machine, which tells only of rows. So it is read again for as long as it is in sight.
-const refreshTime = 2000;
-
 let row;
-let timer;
-let drawn; // the JSON of the board that shows
-let turn = 0; // only the latest request's board is drawn
+let socket;
+let retry;
 
 export function show(next) {
-  const other = next?.id !== row?.id;
+  const same = next?.id === row?.id && next?.unreachable === row?.unreachable;
+  if (next?.id !== row?.id) fill($('board-columns'));
   row = next;
-  if (!other) return;
-  drawn = undefined;
-  fill($('board-columns'));
-  refresh();
+  if (!same) follow();
 }
 
-async function refresh() {
-  clearTimeout(timer);
-  const mine = ++turn;
-  if (!row) return;
-  if (!document.hidden) {
-    const board = await call('GET', pathOf(row, 'board')).catch((error) => ({ error: error.message }));
-    if (mine !== turn) return;
-    if (JSON.stringify(board) !== drawn) draw(board);
-    drawn = JSON.stringify(board);
-  }
-  timer = setTimeout(refresh, refreshTime);
+function follow() {
+  clearTimeout(retry);
+  socket?.close();
+  if (row && !row.unreachable) socket = connect(pathOf(row, 'board/events'), draw, () => { retry = setTimeout(follow, 1000); });
 }
 
-async function change(target, fields) {
-  const { notices } = await act(target, 'board', fields);
-  notices?.forEach((notice) => toast(notice));
-  refresh();
-}
+const change = (target, fields) => act(target, 'board', fields);
 
-function draw({ error, group, tasks, notes, locks }) {
-  if (error) return void fill($('board-columns'), el('p.empty', {}, error));
+function draw({ error, hint, group, tasks, notes, locks }) {
+  if (error) return void fill($('board-columns'), el('p.empty', {}, explain({ error, hint })));
   const finished = (task) => task.state === 'done' || task.state === 'dropped';
   const unfinished = new Set(tasks.filter((task) => !finished(task)).map((task) => task.id));
   const cards = (chosen) => tasks.filter(chosen).map((task) => card(task, unfinished, group));

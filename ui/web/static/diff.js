@@ -2,7 +2,8 @@
 
 import { call, pathOf } from './api.js';
 import { $, el, fill } from './dom.js';
-import { lineCounts } from './rows.js';
+import { comment, merge } from './review.js';
+import { lineCounts, rows } from './rows.js';
 
 // Past this many lines, files start folded. One file shows them a page at a time.
 const pageLines = 2000;
@@ -12,7 +13,7 @@ let shownId;
 let files = new Map(); // by path: {patch, element}
 
 export async function show(row) {
-  const state = row && [row.id, row.state, row.added, row.removed].join();
+  const state = row && [row.id, row.state, row.unreachable, row.added, row.removed].join();
   if (state === asked) return;
   asked = state;
   if (row?.id !== shownId) {
@@ -30,31 +31,33 @@ export async function show(row) {
     const lines = (file.added ?? 0) + (file.removed ?? 0) + 1;
     const fits = lines <= room;
     if (fits) room -= lines;
-    return [file.path, old?.patch === file.patch ? old : { patch: file.patch, element: fileView(file, old?.element.open ?? fits) }];
+    return [file.path, old?.patch === file.patch ? old : { patch: file.patch, element: fileView(row, file, old?.element.open ?? fits) }];
   }));
-  const total = el('p.total', {}, `${files.size} ${files.size === 1 ? 'file' : 'files'} since ${diff.base.slice(0, 8)}`, lineCounts(diff));
+  const total = el('p.total', {}, `${files.size} ${files.size === 1 ? 'file' : 'files'} since ${diff.base.slice(0, 8)}`, lineCounts(diff),
+    row.worktree && diff.into && el('button.primary', { id: 'merge-open', onclick: () => merge(rows.get(row.id), diff.into) }, 'Merge…'));
   const scrolled = $('diff').scrollTop;
   fill($('diff'), total, ...[...files.values()].map(({ element }) => element)).scrollTop = scrolled;
 }
 
-function fileView(file, open) {
+function fileView(row, file, open) {
   const notes = [file.status !== 'modified' && file.status, file.binary && 'binary', file.mode && `mode ${file.mode}`];
   const body = el('div.hunks');
   const details = el('details', { open },
     el('summary', {}, el('code', {}, file.from && `${file.from} → `, file.path), el('small', {}, notes.filter(Boolean).join(', ')), lineCounts(file)), body);
-  const draw = () => details.open && !body.firstChild && drawPage(body, numbered(file.patch));
+  const draw = () => details.open && !body.firstChild && drawPage(body, numbered(file.patch), (line) => comment(row, file.path, line));
   details.ontoggle = draw;
   draw();
   return details;
 }
 
-function drawPage(body, lines) {
+function drawPage(body, lines, choose) {
   for (let n = 0; n < pageLines; n++) {
     const { value, done } = lines.next();
     if (done) return;
-    body.append(el(`div.${value.kind}`, {}, el('span', {}, value.number), el('code', {}, value.text)));
+    const number = el('span', value.number && { title: 'Comment on this line', onclick: () => choose(value) }, value.number);
+    body.append(el(`div.${value.kind}`, {}, number, el('code', {}, value.text)));
   }
-  const more = el('button', { onclick: () => { more.remove(); drawPage(body, lines); } }, 'Show more');
+  const more = el('button', { onclick: () => { more.remove(); drawPage(body, lines, choose); } }, 'Show more');
   body.append(more);
 }
 

@@ -27,21 +27,21 @@ export function dotted(element, ...parts) {
 
 export const option = (value, label) => el('option', { value }, label);
 
-export function toast(text, bad = false) {
-  if (!text) return;
-  const note = el(bad ? 'p.bad' : 'p', { onclick: () => note.remove() }, text);
+/** toast tells of something for a while: longer if it is bad, or has a button for an action. */
+export function toast(text, { bad, action } = {}) {
+  const note = el(bad ? 'p.bad' : 'p', { onclick: () => note.remove() }, text, action);
   $('toasts').append(note);
-  setTimeout(() => note.remove(), bad ? 10000 : 4000);
+  setTimeout(() => note.remove(), bad || action ? 10000 : 4000);
 }
 
 /** attempt runs an action with its button disabled, and tells of a failure. */
-export async function attempt(action, button = {}, report = (message) => toast(message, true)) {
+export async function attempt(action, button = {}, report = ({ message }) => toast(message, { bad: true })) {
   if (button.disabled) return;
   button.disabled = true;
   try {
     await action();
   } catch (error) {
-    report(error.message);
+    report(error);
   } finally {
     button.disabled = false;
   }
@@ -56,7 +56,7 @@ export function ask(dialog, submit) {
     attempt(async () => {
       await submit(form.elements);
       dialog.close();
-    }, form.querySelector('.primary'), (message) => fill(output, message));
+    }, form.querySelector('.primary'), ({ message }) => fill(output, message));
   };
   dialog.showModal();
 }

@@ -1,7 +1,7 @@
 // The dialog that starts an agent. What was typed stays until a session has started with it.
 
 import { call } from './api.js';
-import { $, ask, fill, option, submitOnEnter, toast } from './dom.js';
+import { $, ask, fill, option, submitOnEnter } from './dom.js';
 import { linkTo } from './list.js';
 import { choicesIn, dirOf, machines, rows, shortPath } from './rows.js';
 
@@ -55,15 +55,22 @@ function describeProfile() {
   }
 }
 
+// Each attempt has a worktree, whatever the box says.
+function describeFanout() {
+  fields.worktree.closest('label').hidden = Boolean(fields.fanout.value.trim());
+}
+
 async function start() {
   const launch = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()]));
-  const row = await call('POST', 'sessions', { ...launch, worktree: worktreeChosen ? fields.worktree.checked : null });
-  fields.task.value = fields.name.value = '';
-  row.notices?.forEach((notice) => toast(notice));
-  location.hash = linkTo(row.id);
+  const fanout = launch.fanout.split(/[\s,]+/).filter(Boolean);
+  const started = await call('POST', 'sessions', { ...launch, fanout, worktree: worktreeChosen && !fanout.length ? fields.worktree.checked : null });
+  fields.task.value = fields.name.value = fields.fanout.value = '';
+  describeFanout();
+  location.hash = linkTo((started.rows?.[0] ?? started).id);
 }
 
 fields.worktree.onchange = () => { worktreeChosen = true; };
+fields.fanout.oninput = describeFanout;
 fields.dir.onchange = fields.host.onchange = load;
 fields.profile.onchange = () => {
   fields.model.value = fields.thinking.value = fields.preset.value = ''; // another agent has other models

@@ -3,9 +3,9 @@
 import { $, dotted, el, fill } from './dom.js';
 import { age, agentOf, dirOf, lineCounts, machines, rows, stateName, summary, usageOf } from './rows.js';
 
-const titles = ['Pinned', 'Needs input', 'Working', 'Ready', 'Completed'];
+const titles = ['Pinned', 'Needs input', 'Working', 'Ready', 'Completed', 'Unreachable'];
 const ranks = { 'needs-input': 1, working: 2, native: 2, ready: 3 };
-const rank = (row) => (row.pinned ? 0 : ranks[row.state] ?? 4);
+const rank = (row) => (row.unreachable ? 5 : row.pinned ? 0 : ranks[row.state] ?? 4);
 
 const headings = titles.map(() => el('h2'));
 const items = new Map(); // by id
@@ -22,7 +22,7 @@ function paint(item, row) {
     words: [row.id, row.name, row.state, row.text, row.question, row.subject, row.dir, ...detail].join(' ').toLowerCase(),
     age: el('span.age'),
   });
-  item.link.dataset.state = row.state;
+  item.link.dataset.state = row.unreachable ? 'unreachable' : row.state;
   item.link.classList.toggle('unread', Boolean(row.unread));
   item.link.classList.toggle('ended', !row.alive || Boolean(row.unreachable));
   fill(item.link,
@@ -32,7 +32,7 @@ function paint(item, row) {
 }
 
 function tick({ row, age: label }) {
-  setText(label, age(row.changedAt, row.state === 'working'));
+  setText(label, age(row.changedAt, row.state === 'working' && !row.unreachable));
 }
 
 function setText(element, text) {
@@ -89,7 +89,7 @@ function mark() {
 }
 
 function count() {
-  const all = [...rows.values()];
+  const all = [...rows.values()].filter((row) => !row.unreachable);
   const parts = [['needs-input', 'need you'], ['working', 'working'], ['failed', 'failed'], ['done', 'done']].flatMap(([state, words]) => {
     const n = all.filter((row) => row.state === state).length;
     const part = el('span', {}, `${n} ${n === 1 ? words.replace('need', 'needs') : words}`);
@@ -122,7 +122,7 @@ export function neighbour(by) {
 
 /** nextAsking returns the id of the next row that needs input, going round. */
 export function nextAsking() {
-  const asking = shown.map((item) => item.row).filter((row) => row.state === 'needs-input');
+  const asking = shown.map((item) => item.row).filter((row) => row.state === 'needs-input' && !row.unreachable);
   return asking[(asking.findIndex((row) => row.id === selected) + 1) % asking.length]?.id;
 }
 

@@ -28,7 +28,7 @@ function back() {
   list.focus();
 }
 
-const press = (id) => () => $(id).closest('[hidden]') || $(id).click();
+const press = (id) => () => $(id)?.closest('[hidden]') || $(id)?.click();
 
 const bindings = [
   [['j', 'ArrowDown'], 'Next session', () => go(list.neighbour(1))],
@@ -44,6 +44,9 @@ const bindings = [
   [['c'], 'Take control: Ctrl+] releases it', press('control')],
   [['m'], 'Change model', press('model-open')],
   [['x'], 'Stop', press('stop')],
+  [['g'], 'Merge, from its changes', press('merge-open')],
+  [['f'], 'Compare its fan-out', press('compare-open')],
+  [['u'], 'Deleted sessions', press('deleted-open')],
   [['Escape'], 'Leave a field, or close the session', back],
   [['?'], 'These keys', press('help-open')],
 ];

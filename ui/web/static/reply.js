@@ -1,7 +1,7 @@
 // The reply box, with a draft for each session, and the replies that wait.
 
 import { act, call, pathOf } from './api.js';
-import { $, attempt, el, fill, submitOnEnter, toast } from './dom.js';
+import { $, attempt, el, fill, submitOnEnter } from './dom.js';
 
 const box = $('reply-text');
 const sending = new Set(); // ids
@@ -42,8 +42,7 @@ async function send(afterTurn) {
   sending.add(target.id);
   show(row);
   await attempt(async () => {
-    const { notices } = await act(target, 'send', { text: box.value, afterTurn });
-    notices?.forEach((notice) => toast(notice));
+    await act(target, 'send', { text: box.value, afterTurn });
     sessionStorage.removeItem(draftKey(target.id));
     if (row?.id === target.id) box.value = '';
     grow();

@@ -46,6 +46,13 @@ export async function choicesIn(dir) {
 
 export const shortPath = (path) => (userHome && `${path}/`.startsWith(`${userHome}/`) ? `~${path.slice(userHome.length)}` : path);
 export const stateName = (row) => row.state.replace('-', ' ');
+
+export function stateBadge(element, row) {
+  element.classList.add('badge');
+  element.dataset.state = row.state;
+  return fill(element, stateName(row));
+}
+
 export const agentOf = (row) => [row.profile || 'job', modelOf(row), row.thinking].filter(Boolean).join(' ');
 export const dirOf = (row) => (row.host ? row.dir : shortPath(row.dir));
 
@@ -66,18 +73,21 @@ export function usageOf({ context, tokens, cost }) {
 export const lineCounts = ({ added = 0, removed = 0 }) => added + removed > 0
   && el('span.lines', {}, el('span.good', {}, `+${added}`), ' ', el('span.bad', {}, `−${removed}`));
 
-export function age(time, seconds) {
+export function duration(seconds) {
+  const [unit, suffix] = [[86400, 'd'], [3600, 'h'], [60, 'm']].find(([unit]) => seconds >= unit) ?? [1, 's'];
+  return Math.min(Math.floor(seconds / unit), 999) + suffix;
+}
+
+export function age(time, inSeconds) {
   const elapsed = Math.max(0, (Date.now() - Date.parse(time)) / 1000);
-  for (const [unit, suffix] of [[86400, 'd'], [3600, 'h'], [60, 'm']]) {
-    if (elapsed >= unit) return Math.min(Math.floor(elapsed / unit), 999) + suffix;
-  }
-  return seconds ? `${Math.floor(elapsed)}s` : 'now';
+  return elapsed < 60 && !inSeconds ? 'now' : duration(elapsed);
 }
 
 /** summary returns what the user most needs to know of a row, that first. */
 export function summary(row) {
   const part = (kind, text) => text && el(`span.${kind}`, {}, text);
-  const problem = part('bad', row.unreachable ? 'unreachable' : row.problem);
+  if (row.unreachable) return [`was ${stateName(row)}`, row.question || row.text];
+  const problem = part('bad', row.problem);
   const waiting = row.unconfirmed ? part('bad', `${row.unconfirmed} unconfirmed`) : part('accent', row.queued && `${row.queued} queued`);
   if (row.state === 'needs-input') return [problem, part('asking', row.question || row.text), row.subject, waiting];
   if (row.state === 'failed') return [problem, waiting, part('bad', row.exitCode && `exit ${row.exitCode}`), part('bad', row.text)];

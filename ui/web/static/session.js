@@ -2,12 +2,14 @@
 
 import { act, call, pathOf } from './api.js';
 import * as board from './board.js';
+import { offerUndo } from './deleted.js';
 import * as diff from './diff.js';
 import { $, ask, attempt, confirm, dotted, fill, option, toast } from './dom.js';
+import * as fanout from './fanout.js';
 import * as native from './native.js';
 import * as question from './question.js';
 import * as reply from './reply.js';
-import { agentOf, choicesIn, dirOf, stateName, usageOf } from './rows.js';
+import { agentOf, choicesIn, dirOf, stateBadge, usageOf } from './rows.js';
 import * as terminal from './terminal.js';
 
 // Each view's show takes the row at every change, and nothing once it is out of sight.
@@ -17,7 +19,9 @@ let row;
 let view = 'terminal';
 let seen; // the alert that was last marked as read
 
+/** show takes the selected row whenever any row has changed. */
 export function show(next) {
+  fanout.show(next);
   if (next === row) return;
   row = next;
   $('session').hidden = !row;
@@ -34,7 +38,7 @@ export function show(next) {
 
 function heading() {
   fill($('name'), row.name);
-  fill($('state'), stateName(row)).dataset.state = row.state;
+  stateBadge($('state'), row);
   dotted($('facts'), row.host, agentOf(row), ...usageOf(row), row.group, row.branch, dirOf(row));
   fill($('tab-terminal'), row.driven && row.state !== 'native' ? 'Transcript' : 'Terminal');
   const problem = row.unreachable ? `${row.host} is out of reach, so this is as it was last seen` : row.problem;
@@ -52,7 +56,7 @@ function markRead() {
   call('PATCH', pathOf(row), { unread: false }).catch(() => { seen = undefined; });
 }
 
-export function openView(name) {
+function openView(name) {
   view = name;
   for (const [id, { show }] of Object.entries(views)) {
     $(id).hidden = id !== view;
@@ -70,9 +74,9 @@ const actions = {
     confirm(`Stop “${row.name}”?`, 'This ends the agent and all that it started. You can resume it later.', 'Stop', () => act(row, 'stop'));
   },
   remove(row) {
-    confirm(`Delete “${row.name}”?`, 'This stops it, and takes away its worktree if it has one. roost restore brings both back.', 'Delete', async () => {
-      const { notices } = await call('DELETE', pathOf(row));
-      notices?.forEach((notice) => toast(notice));
+    confirm(`Delete “${row.name}”?`, 'This stops it, and takes away its worktree if it has one. You can restore both.', 'Delete', async () => {
+      await call('DELETE', pathOf(row));
+      offerUndo(`Deleted “${row.name}”`, [row.id]);
     });
   },
   'rename-open'(row) {

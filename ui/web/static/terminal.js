@@ -34,7 +34,7 @@ function open(control) {
       screen.freeze();
       showControl(false);
       if (code === displaced) toast('Another viewer took control');
-      else if (control && code !== ended) toast('The connection was lost, and control with it', true);
+      else if (control && code !== ended) toast('The connection was lost, and control with it', { bad: true });
       if (code !== ended || row.alive) retry = setTimeout(open, code === displaced ? 0 : 700, false);
     });
   link = { socket, screen, control };
