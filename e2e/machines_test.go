@@ -287,6 +287,32 @@ func TestOpenSSHNeverPromptsAndSaysWhatIsMissing(t *testing.T) {
 	}
 }
 
+func TestAMachineBehindAJumpHostIsReached(t *testing.T) {
+	n := openSSHNetwork(t, "")
+	near := n.near
+	// The one server is both: gate forwards to its own port.
+	near.write("ssh_config", "Host box\nProxyJump gate\nHost gate\nHostKeyAlias gate\nHost *\n"+near.read("ssh_config"))
+	term := near.open("ls", "--host", "box")
+	if term.await("box is unreachable: Host key verification failed"); term.awaitExit() != 1 {
+		t.Error(term.text())
+	}
+
+	near.write("known_hosts", "gate,"+near.read("known_hosts"))
+	n.far.keylog("a")
+	before := n.connections()
+	term = near.open("attach", "box:a")
+	term.await("a is up")
+	term.press("x")
+	if n.far.awaitFile("a.keys", "x"); n.connections() != before+2 {
+		t.Errorf("%d connections, want one to gate and one from it", n.connections()-before)
+	}
+	n.setDown(true)
+	term.await("box: the connection dropped")
+	n.setDown(false)
+	near.roost("send", "box:a", "hi")
+	n.far.awaitFile("a.keys", "xhi\r")
+}
+
 func TestAFarRowIsMadeInertAgain(t *testing.T) {
 	n := scriptedNetwork(t, "")
 	id := n.far.roost("run", "--", "true")

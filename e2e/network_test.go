@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 func init() {
@@ -61,7 +62,8 @@ type network struct {
 	near, far *world
 	server    func() *exec.Cmd
 	serving   sync.WaitGroup
-	flow      sync.RWMutex // held to stall
+	flow      sync.RWMutex  // held to stall
+	delay     time.Duration // each way; set before the first connection
 
 	mu       sync.Mutex
 	conns    []net.Conn
@@ -164,10 +166,41 @@ func (n *network) join(c net.Conn) {
 	if cmd.Start() != nil {
 		return
 	}
-	go n.pass(in, c, true)
-	n.pass(c, out, false)
+	go n.pass(in, delayed(c, n.delay), true)
+	n.pass(c, delayed(out, n.delay), false)
 	out.Close()
 	_ = cmd.Wait()
+}
+
+// delayed gives what r holds, each piece d after it came.
+func delayed(r io.Reader, d time.Duration) io.Reader {
+	if d == 0 {
+		return r
+	}
+	type piece struct {
+		data []byte
+		due  time.Time
+	}
+	pieces := make(chan piece, 4096)
+	go func() {
+		defer close(pieces)
+		for buffer := make([]byte, 64<<10); ; {
+			size, err := r.Read(buffer)
+			if err != nil {
+				return
+			}
+			pieces <- piece{slices.Clone(buffer[:size]), time.Now().Add(d)}
+		}
+	}()
+	out, in := io.Pipe()
+	go func() {
+		defer in.Close()
+		for p := range pieces {
+			time.Sleep(time.Until(p.due))
+			_, _ = in.Write(p.data)
+		}
+	}()
+	return out
 }
 
 func (n *network) pass(to io.WriteCloser, from io.Reader, toFar bool) {

@@ -129,8 +129,8 @@ func (s *ssh) failure() error {
 	case <-time.After(time.Second):
 		return Silent(s.host)
 	}
-	said := strings.TrimSpace(string(s.said))
-	why := signals.Inert(said[strings.LastIndexByte(said, '\n')+1:], 200)
+	said := string(s.said)
+	why := signals.Inert(cause(said), 200)
 	switch status := s.cmd.ProcessState.ExitCode(); {
 	case status == notFound:
 		return &Unreachable{s.host, "roost is not installed there", "install it on " + s.host + ", in ~/.local/bin or on the PATH that ssh commands get", true}
@@ -142,6 +142,18 @@ func (s *ssh) failure() error {
 		why = "ssh ended with " + s.cmd.ProcessState.String()
 	}
 	return &Unreachable{Host: s.host, Why: why, Hint: "try: ssh " + s.host}
+}
+
+// cause returns the line of ssh's that tells why it failed. When a jump host or proxy fails, lines that tell nothing follow.
+func cause(said string) (why string) {
+	for line := range strings.Lines(said) {
+		line = strings.TrimSpace(line)
+		aftermath := strings.Contains(line, " UNKNOWN port 65535") || strings.HasPrefix(line, "kex_exchange_identification:") || line == "stdio forwarding failed"
+		if line != "" && (!aftermath || why == "") {
+			why = line
+		}
+	}
+	return why
 }
 
 func (s *ssh) Read(p []byte) (int, error) { return s.lines.Read(p) }
