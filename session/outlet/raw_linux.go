@@ -19,3 +19,12 @@ func call(number, fd uintptr, p []byte) (int, error) {
 	}
 	return int(n), nil
 }
+
+// yieldAndPeek lets whoever waits for this processor run, and reports whether fd has input.
+// A read or a poll would sleep until the kernel had moved the bytes that are on their way.
+func yieldAndPeek(fd uintptr) bool {
+	var n int32
+	_, _, _ = syscall.RawSyscall(syscall.SYS_SCHED_YIELD, 0, 0, 0)
+	_, _, _ = syscall.RawSyscall(syscall.SYS_IOCTL, fd, syscall.TIOCINQ, uintptr(unsafe.Pointer(&n)))
+	return n > 0
+}

@@ -26,6 +26,8 @@ const (
 	// Past these, a program that does not read is sent no more answers, and keys wait.
 	maxAnswers = 1 << 20
 	maxKeys    = 8 << 20
+	// maxKey is the most bytes that one key sends. More is a paste.
+	maxKey = 16
 )
 
 // An Agent is a process on a pseudo-terminal.
@@ -33,6 +35,7 @@ type Agent struct {
 	agent.Config
 	pty     *pseudoTerminal
 	input   *outlet.Outlet
+	echo    *outlet.Echo
 	process proc.ID
 	started time.Time
 	stopped atomic.Bool
@@ -68,7 +71,8 @@ func Start(c agent.Config) (*Agent, error) {
 		return nil, fmt.Errorf("cannot start %s: %w", c.Argv[0], err)
 	}
 	a.process, _ = proc.Identify(cmd.Process.Pid)
-	a.input, _ = outlet.New(a.pty.File) // fails only for a nil file
+	a.input, _ = outlet.New(a.pty.File) // these fail only for a nil file
+	a.echo, _ = outlet.NewEcho(a.pty.File)
 	c.Console.Begin(func(s *screen.Screen) console.Program {
 		a.screen = s
 		a.observer = observe.New(s, observe.Options{
@@ -118,6 +122,7 @@ func (a *Agent) pump() {
 		n, err = in.Read(buffer)
 		if output := a.pty.unpack(buffer[:n]); len(output) > 0 {
 			_, _ = a.Console.Write(output)
+			a.echo.Passed()
 		}
 	}
 }
@@ -205,6 +210,9 @@ func (a *Agent) Keys(p []byte) {
 			go a.revive()
 		}
 	})
+	if len(p) <= maxKey {
+		a.echo.Typed()
+	}
 	if size, _ := a.input.Backlog(); size > maxKeys {
 		a.input.Wait(context.Background())
 	}
