@@ -112,6 +112,9 @@ func TestListTypesNoAnswerIntoASession(t *testing.T) {
 	w := newWorld(t, listSettings)
 	w.awaitScreen(w.roost("run", "--profile", "tape"), "listening")
 	light := screen.Terminal{Foreground: "rgb:0000/0000/0000", Background: "rgb:ffff/ffff/ffff", Kitty: true}
+	for i := range light.Palette {
+		light.Palette[i] = "rgb:1234/5678/9abc"
+	}
 	list := w.openWith(terminalOptions{looks: light, delay: 40 * time.Millisecond})
 	list.await(`\? keys`)
 	list.press("\x1b[1;3Chello")

@@ -92,7 +92,9 @@ func (w *world) awaitEnd(name string) store.Row {
 func (w *world) loseHost(row store.Row) {
 	w.t.Helper()
 	s := store.Home{Dir: w.home}.Session(row.ID)
-	eventually(func() bool { stored, _ := s.Row(); return stored.Turn == row.Turn && stored.Queued == 0 })
+	if !eventually(func() bool { stored, _ := s.Row(); return stored.Turn == row.Turn && stored.Queued == 0 }) {
+		w.t.Fatal("the row was never stored")
+	}
 	w.kill(row.HostPID)
 }
 

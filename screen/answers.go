@@ -4,20 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"image/color"
-	"strconv"
-	"strings"
 )
-
-// Terminal describes the user's real terminal as last seen. The zero value is
-// white on black, with no kitty keyboard.
-type Terminal struct {
-	Foreground string `json:"foreground,omitempty"` // "rgb:rrrr/gggg/bbbb", as terminals answer
-	Background string `json:"background,omitempty"`
-	Kitty      bool   `json:"kitty,omitempty"` // it answers CSI ? u
-	CellWidth  int    `json:"cellWidth,omitempty"`
-	CellHeight int    `json:"cellHeight,omitempty"`
-}
 
 const (
 	primaryAttributes = "\x1b[?62;22c" // a VT220 with colour
@@ -74,42 +61,6 @@ func (s *Screen) TakeAnswers() []byte {
 	out = append(out, a.text[done:]...)
 	a.clear()
 	return out
-}
-
-// colourSpec returns spec if it is a colour, so that nothing else is ever typed at the program.
-func colourSpec(spec, otherwise string) string {
-	if _, ok := parseColour(spec); ok {
-		return spec
-	}
-	return otherwise
-}
-
-// parseColour reads "rgb:r/g/b" or "rgba:r/g/b/a", with 1 to 4 hex digits for each.
-func parseColour(spec string) (color.RGBA64, bool) {
-	kind, rest, _ := strings.Cut(spec, ":")
-	parts := strings.Split(rest, "/")
-	if kind != "rgb" && kind != "rgba" || len(parts) != len(kind) {
-		return color.RGBA64{}, false
-	}
-	var v [4]uint16
-	for i, part := range parts {
-		n, err := strconv.ParseUint(part, 16, 16)
-		if err != nil || len(part) > 4 {
-			return color.RGBA64{}, false
-		}
-		v[i] = uint16(n * 0xffff / (1<<(4*len(part)) - 1))
-	}
-	return color.RGBA64{R: v[0], G: v[1], B: v[2], A: 0xffff}, true
-}
-
-func (t Terminal) foreground() string { return colourSpec(t.Foreground, "rgb:ffff/ffff/ffff") }
-func (t Terminal) background() string { return colourSpec(t.Background, "rgb:0000/0000/0000") }
-
-func (t Terminal) colourScheme() string {
-	if bg, _ := parseColour(t.background()); color.GrayModel.Convert(bg).(color.Gray).Y >= 128 {
-		return "\x1b[?997;2n"
-	}
-	return "\x1b[?997;1n"
 }
 
 // query answers a CSI query if it can, and reports whether c is one.

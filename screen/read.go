@@ -21,10 +21,10 @@ func (s *Screen) Wrapped(y int) bool { return y >= 0 && y < s.rows && s.grid.row
 
 // Cell is one place on the screen.
 type Cell struct {
-	Text                                    string // " " if blank; "" in the right half of a wide character
-	Bold, Faint, Italic, Underline, Inverse bool
-	Coloured, Filled                        bool   // its foreground, its background is not the default
-	Background                              uint32 // equal for equal backgrounds; 0 is the default
+	Text           string // " " if blank; "" in the right half of a wide character
+	Faint, Inverse bool
+	Coloured       bool   // its foreground is not the default
+	Background     uint32 // equal for equal backgrounds; 0 is the default
 }
 
 // Cell returns the cell at column x of row y, or the zero Cell off the screen.
@@ -38,9 +38,8 @@ func (s *Screen) Cell(x, y int) Cell {
 		text = nil
 	}
 	return Cell{
-		Text: string(text), Bold: st.flags&bold != 0, Faint: st.flags&faint != 0, Italic: st.flags&italic != 0,
-		Underline: st.flags&underlineMask != 0, Inverse: st.flags&inverse != 0, Coloured: st.fg != 0, Filled: st.bg != 0,
-		Background: uint32(st.bg),
+		Text: string(text), Faint: st.flags&faint != 0, Inverse: st.flags&inverse != 0,
+		Coloured: st.fg != 0, Background: uint32(st.bg),
 	}
 }
 

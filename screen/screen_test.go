@@ -117,6 +117,7 @@ func TestAnswers(t *testing.T) {
 		{"\x1b[c\x1b]11;?\aab\x1b[6n", "\x1b[?62;22c\x1b]11;rgb:ffff/ffff/eeee\a\x1b[1;3R", light},
 		{"\x1b]10;?;?\x1b\\", "\x1b]10;rgb:ffff/ffff/ffff\x1b\\\x1b]11;rgb:0000/0000/0000\x1b\\", Terminal{}},
 		{"\x1b]11;?\a", "\x1b]11;rgb:0000/0000/0000\a", Terminal{Background: "\rrm\r"}},
+		{"\x1b]4;1;?;2;?;196;?\a", "\x1b]4;1;rgb:aa/11/22\a\x1b]4;2;rgb:0000/8080/0000\a\x1b]4;196;rgb:ffff/0000/0000\a", Terminal{Palette: [16]string{1: "rgb:aa/11/22", 2: "\r"}}},
 		{"\x1b[?996n\x1b[14t\x1b[16t\x1b[18t", "\x1b[?997;2n\x1b[4;60;90t\x1b[6;20;9t\x1b[8;3;10t", light},
 		{"\x1b[?u\x1b[?996n", "\x1b[?997;1n", Terminal{}},
 		{"\x1b[?u\x1b[>5u\x1b[?u", "\x1b[?0u\x1b[?5u", light},

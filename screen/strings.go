@@ -108,11 +108,11 @@ func (s *Screen) setLink(target []byte) {
 	s.cursor.pen = s.cursor.pen.withLink(id)
 }
 
-// osc9 is a notification, unless it starts with the number of a ConEmu command.
+// osc9 is a notification, unless its first field is a number, as in ConEmu's commands.
 func (s *Screen) osc9(text []byte) {
 	field, rest := cutField(text)
 	switch command, err := strconv.Atoi(string(field)); {
-	case err != nil || command < 1 || command > 12:
+	case err != nil:
 		s.report(Notification, inert(text))
 	case command == 4:
 		progress := inert(rest)

@@ -119,6 +119,8 @@ func (s *Screen) setOrAnswer(v setting, end string) {
 	switch {
 	case own != "":
 		s.answers.add(reply(own))
+	case v.osc == 4:
+		s.answers.addLate(func(t Terminal) string { return reply(t.paletteColour(v.index)) })
 	case v.osc == 10 || v.osc == 12:
 		s.answers.addLate(func(t Terminal) string { return reply(t.foreground()) })
 	case v.osc == 11:

@@ -14,8 +14,8 @@ const (
 	upTime = 500 * time.Millisecond
 	// steadyTime outlasts the gap between two parts of one repaint.
 	steadyTime = 60 * time.Millisecond
-	// lagTime outlasts the gap between an answer or a report and the frame that shows it.
-	lagTime = 400 * time.Millisecond
+	// LagTime outlasts the gap between an answer or a report and the frame that shows it.
+	LagTime = 400 * time.Millisecond
 )
 
 // A moment is the time of one decision. It collects the earliest time at
@@ -234,7 +234,7 @@ func (l *Ladder) doubt(v Verdict) time.Duration {
 	old := l.verdict
 	switch {
 	case v.Reason == ReasonPrompt && old.Menu && old.Turn && l.interrupted.IsZero():
-		return lagTime
+		return LagTime
 	case v.Reason == ReasonDialog && old.State == Working && l.sight.Undrawn:
 		return l.rules.Settle
 	case v.Reason == ReasonReport && old.State == Working && v.Menu && l.sight.Working != "" && l.sight.Prompt != "":
@@ -242,7 +242,7 @@ func (l *Ladder) doubt(v Verdict) time.Duration {
 		return l.rules.Settle
 	case v.Reason == ReasonReport && old.Turn && !v.Turn && l.rules.HasPrompt && (v.State == NeedsInput || l.sight.Working != ""):
 		// Claude Code reports before it draws a question's menu, or the end of its answer.
-		return lagTime
+		return LagTime
 	case v.Reason == ReasonPrompt && old.Turn,
 		v.Reason == ReasonMoving && old.Menu,
 		v.Reason == ReasonMoving && old.Reason == ReasonPrompt && !l.awaiting:

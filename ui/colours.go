@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	uv "github.com/charmbracelet/ultraviolet"
 
 	"roost/screen"
 	"roost/ui/look"
@@ -50,6 +51,8 @@ func (c *colours) learn(l *loop, msg tea.Msg) {
 		c.known.Foreground = formatColour(msg.Color)
 	case tea.BackgroundColorMsg:
 		c.known.Background = formatColour(msg.Color)
+	case uv.UnknownOscEvent:
+		c.known.LearnColour(string(msg))
 	case tea.KeyboardEnhancementsMsg:
 		c.known.Kitty = true
 	}

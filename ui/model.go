@@ -5,6 +5,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
 
 	"roost/profile"
 	"roost/session/store"
@@ -49,7 +50,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		msg()
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
-	case tea.ForegroundColorMsg, tea.BackgroundColorMsg, tea.KeyboardEnhancementsMsg:
+	case tea.ForegroundColorMsg, tea.BackgroundColorMsg, uv.UnknownOscEvent, tea.KeyboardEnhancementsMsg:
 		m.colours.learn(m.loop, msg)
 		m.theme = m.colours.theme()
 	default:

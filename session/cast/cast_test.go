@@ -85,6 +85,18 @@ func TestReplayKeepsTheRecordingsClock(t *testing.T) {
 	}
 }
 
+func TestReplayBelievesTheLastFrame(t *testing.T) {
+	r, err := NewReader(strings.NewReader(header + `[1, "i", "go\r"]` + "\n" + `[2, "o", "busy"]` + "\n" + `[3, "o", "\r>\u001b[K"]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var last Change
+	err = Replay(r, observe.Options{Reading: profile.Reading{Working: "busy", Prompt: ">"}}, func(c Change) { last = c })
+	if err != nil || last.State != "done" {
+		t.Errorf("got %+v, %v", last, err)
+	}
+}
+
 func FuzzReplay(f *testing.F) {
 	f.Add(header + `[0.1, "o", "Go?\r\n❯ 1. a\r\n  2. b  c\r\n"]` + "\n" + `[1, "r", "4x2"]` + "\n" + `[2, "i", "\u001b[13;1:1u"]`)
 	f.Add(header + `[0, "o", "\u001b]7501;state=blocked\u0007> 你 x"]` + "\n" + `[1e8, "x", "0"]`)

@@ -18,7 +18,7 @@ type Change struct {
 
 // Replay runs a recording through a screen and an observer as a live host
 // would, on the recording's clock, and calls changed each time the status
-// changes. It ends at the last event.
+// changes. It ends once the last event has been read and believed.
 func Replay(r *Reader, o observe.Options, changed func(Change)) error {
 	start := time.Unix(0, 0)
 	s := screen.New(r.Header.Width, r.Header.Height, 0)
@@ -33,22 +33,23 @@ func Replay(r *Reader, o observe.Options, changed func(Change)) error {
 			changed(Change{now.Sub(start), status})
 		}
 	}
+	runUntil := func(now time.Time) {
+		for !due.IsZero() && !due.After(now) {
+			read(due)
+		}
+	}
 	read(start)
 	for {
 		e, err := r.Next()
 		if errors.Is(err, io.EOF) {
-			if !due.IsZero() && due.Sub(start)-end <= observe.SampleTime {
-				read(due) // the last output has yet to be looked at
-			}
+			runUntil(start.Add(end + observe.ConfirmTime))
 			return nil
 		} else if err != nil {
 			return err
 		}
 		end = e.Time
 		now := start.Add(end)
-		for !due.IsZero() && !due.After(now) {
-			read(due)
-		}
+		runUntil(now)
 		apply(e, now, s, observer)
 		read(now)
 	}

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -94,12 +93,9 @@ func (v *Viewer) learn(answer []byte) {
 
 // Learn takes a terminal's answer to one of wire.Probe's queries, and reports whether it was the last.
 func Learn(t *screen.Terminal, answer []byte) (last bool) {
-	colour := func() string { return string(bytes.TrimRight(answer[len("\x1b]10;"):], "\a\x1b\\")) }
 	switch final := answer[len(answer)-1]; {
-	case bytes.HasPrefix(answer, []byte("\x1b]10;")):
-		t.Foreground = colour()
-	case bytes.HasPrefix(answer, []byte("\x1b]11;")):
-		t.Background = colour()
+	case answer[1] == ']':
+		t.LearnColour(string(answer))
 	case final == 'u':
 		t.Kitty = true
 	case final == 't':

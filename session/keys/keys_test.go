@@ -71,7 +71,7 @@ func TestTheAgentsKeysPassWhateverTheirTiming(t *testing.T) {
 func TestOurKeysAndAnswersAreTakenOutHoweverSplit(t *testing.T) {
 	ours := map[string]string{
 		"\x1d": "<detach>", "\x1b[1;3D": "<detach>", "\x1b[93;5u": "<detach>", "\x1b[27;5;93~": "<detach>", "\x1b[93;133:2u": "<detach>",
-		"\x1b[93;5:3u": "", "\x1b]11;rgb:ffff/ffff/ffff\x1b\\": "", "\x1b]10;rgb:00/00/00\a": "", "\x1b[?62;22c": "", "\x1b[?0u": "",
+		"\x1b[93;5:3u": "", "\x1b]11;rgb:ffff/ffff/ffff\x1b\\": "", "\x1b]10;rgb:00/00/00\a": "", "\x1b]4;12;rgb:00/00/ff\a": "", "\x1b[?62;22c": "", "\x1b[?0u": "",
 		"\x1b\x16\x1d": "\x1d", "\x1b[118;7u\x1b[118;7:3u\x1b[93;5u": "\x1b[118;7:3u\x1b[93;5u",
 	}
 	for key, want := range ours {

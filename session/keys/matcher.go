@@ -136,7 +136,7 @@ func (m *Matcher) scan() (int, Token) {
 	}
 	m.pasting = string(sequence) == pasteStart
 	action, press := m.legacy[string(sequence)], true
-	if k, down, ok := decode(sequence); ok {
+	if k, down, ok := Decode(sequence); ok {
 		action, press = m.bindings[k], down
 	}
 	switch {
@@ -185,28 +185,21 @@ func sequenceLength(b []byte) int {
 	return 2
 }
 
-// colourLength measures an answer to OSC 10 or 11. Anything else that starts so is Alt+].
+// colourLength measures an answer to OSC 4, 10 or 11. Anything else that starts so is Alt+].
 func colourLength(b []byte) int {
-	for i := 2; i < min(len(b), maxSequence); i++ {
-		allowed := "rgba:/#0123456789cdefABCDEF"
-		if i < 5 {
-			allowed = [...]string{"1", "01", ";"}[i-2]
-		}
-		switch c := b[i]; {
-		case i > 5 && c == '\a':
-			return i + 1
-		case i > 5 && c == esc && i+1 == len(b):
-			return 0
-		case i > 5 && c == esc && b[i+1] == '\\':
-			return i + 2
-		case strings.IndexByte(allowed, c) < 0:
-			return 2
-		}
+	body := b[2:min(len(b), maxSequence)]
+	begins := func(head string) bool { return bytes.HasPrefix([]byte(head), body[:min(len(body), len(head))]) }
+	end := 2 + len(body) - len(bytes.TrimLeft(body, "0123456789abcdefABCDEFrg;:/#"))
+	switch rest := b[end:]; {
+	case !begins("4;") && !begins("10;") && !begins("11;"), end == maxSequence:
+	case len(rest) == 0 || len(rest) == 1 && rest[0] == esc:
+		return 0
+	case rest[0] == '\a':
+		return end + 1
+	case rest[0] == esc && rest[1] == '\\':
+		return end + 2
 	}
-	if len(b) >= maxSequence {
-		return 2
-	}
-	return 0
+	return 2
 }
 
 func isAnswer(s []byte) bool {
@@ -217,9 +210,9 @@ func isAnswer(s []byte) bool {
 	return s[1] == ']' || s[2] == '?' && (last == 'c' || last == 'u' || last == 'y') || last == 't' && string(s[2:4]) == "6;"
 }
 
-// decode reads a key in its xterm, kitty or modifyOtherKeys form. It is not down
+// Decode reads a key in its xterm, kitty or modifyOtherKeys form. It is not down
 // if it is a release, or a modifier by itself.
-func decode(s []byte) (k Key, down, ok bool) {
+func Decode(s []byte) (k Key, down, ok bool) {
 	if len(s) < 4 || s[1] != '[' || s[2] < '0' || s[2] > '9' {
 		return Key{}, false, false
 	}
@@ -234,6 +227,9 @@ func decode(s []byte) (k Key, down, ok bool) {
 	} else if base := part(0, 2); base != 0 && k.code > 0x7f {
 		k.code = rune(base) // a non-Latin layout names the key that is in the same place
 	}
-	const release, firstModifier, lastModifier = 3, 57441, 57454
+	const release, keypadEnter, firstModifier, lastModifier = 3, 57414, 57441, 57454
+	if k.code == keypadEnter {
+		k.code = '\r'
+	}
 	return k, part(1, 1) != release && (k.code < firstModifier || k.code > lastModifier), true
 }

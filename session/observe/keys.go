@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"roost/session/keys"
 )
 
 type keyKind int
@@ -112,14 +114,8 @@ func (k *keyReader) csi(data []byte) (keyKind, int) {
 		return noKey, 0
 	}
 	params, final, n := string(data[2:end]), data[end], end+1
-	// number returns a parameter's part, where a missing one is 0.
-	number := func(param, part int) int {
-		fields := append(strings.Split(strings.TrimPrefix(params, "<"), ";"), "", "")
-		value, _ := strconv.Atoi(append(strings.Split(fields[param], ":"), "")[part])
-		return value
-	}
-	const motion, release = 32, 3
-	switch {
+	const motion = 32
+	switch key, down, coded := keys.Decode(data[:n]); {
 	case string(data[:n]) == pasteStart:
 		k.pasting = true
 	case final == 'M' && params == "": // a legacy mouse report
@@ -131,36 +127,14 @@ func (k *keyReader) csi(data []byte) (keyKind, int) {
 		}
 		n += 3
 	case strings.HasPrefix(params, "<"):
-		if number(0, 0)&motion != 0 {
+		first, _, _ := strings.Cut(params[1:], ";")
+		if button, _ := strconv.Atoi(first); button&motion != 0 {
 			return noKey, n
 		}
-	case strings.ContainsAny(params, "?>=$") || strings.IndexByte("IORcnt", final) >= 0 || number(1, 1) == release:
+	case strings.ContainsAny(params, "?>=$") || strings.IndexByte("IORcnt", final) >= 0 || coded && !down:
 		return noKey, n
-	case final == 'u':
-		return k.coded(number(0, 0), number(1, 0)), n
-	case final == '~' && number(0, 0) == 27:
-		return k.coded(number(2, 0), number(1, 0)), n
+	case coded:
+		return k.plain(key.Bytes(false)), n
 	}
 	return otherKey, n
-}
-
-// coded sorts a key as the kitty protocol and modifyOtherKeys give it.
-func (k *keyReader) coded(code, modifiers int) keyKind {
-	const (
-		ctrl, locks                 = 4, 64 | 128
-		keypadEnter                 = 57414
-		firstModifier, lastModifier = 57441, 57454
-	)
-	held := max(modifiers-1, 0) &^ locks
-	switch {
-	case firstModifier <= code && code <= lastModifier:
-		return noKey
-	case held == 0 && code == keypadEnter:
-		return enterKey
-	case held == 0:
-		return k.plain(string(rune(code)))
-	case held == ctrl && 'a' <= code && code <= 'z':
-		return k.plain(string(rune(code - 'a' + 1)))
-	}
-	return otherKey
 }

@@ -163,7 +163,7 @@ func plainText(rows []row) *profile.Text {
 // highlight returns the one choice with a pointer, else the one in other colours, from 1; else 0.
 func (r *reader) highlight(m *menu) int {
 	pointed := func(c choice) bool { return c.mark }
-	filled := func(c choice) bool { return r.screen.Cell(c.x, c.y).Filled }
+	filled := func(c choice) bool { return r.screen.Cell(c.x, c.y).Background != 0 }
 	for _, stands := range []func(choice) bool{pointed, r.shaded, filled} {
 		if i := slices.IndexFunc(m.choices, stands); i >= 0 && !slices.ContainsFunc(m.choices[i+1:], stands) {
 			return i + 1

@@ -15,6 +15,8 @@ import (
 const (
 	// SampleTime is the least time between two looks at the screen.
 	SampleTime = 40 * time.Millisecond
+	// ConfirmTime is the longest that a whole frame waits to be read and believed.
+	ConfirmTime = SampleTime + signals.LagTime
 	// syncTime is how long an unfinished synchronized update is waited for.
 	syncTime = time.Second
 	// repaintTime is how long an agent gets to redraw after a resize.
@@ -93,9 +95,9 @@ func (o *Observer) Output() { o.dirty = true }
 func (o *Observer) Listening() { o.ladder.Listening() }
 
 // Input takes bytes from a person's terminal.
-func (o *Observer) Input(now time.Time, keys []byte) {
+func (o *Observer) Input(now time.Time, input []byte) {
 	o.takeEvents(now)
-	for kind := range o.keys.read(keys) {
+	for kind := range o.keys.read(input) {
 		o.repaintEnd = time.Time{}
 		emptyBox := o.view.boxed && o.view.draft == "" && !o.typed
 		switch {

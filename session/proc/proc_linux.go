@@ -72,7 +72,9 @@ func Reading(root ID, terminal string) (reading, known bool) {
 			call, err := os.ReadFile(thread)
 			known = known || err == nil
 			var number, fd int
-			if _, err := fmt.Sscan(string(call), &number, &fd); err != nil || number != unix.SYS_READ {
+			if _, err := fmt.Sscan(string(call), &number, &fd); err == nil && number == unix.SYS_PSELECT6 && fd == 1 {
+				fd = 0 // a select over one descriptor, as readline and Python wait for their input
+			} else if err != nil || number != unix.SYS_READ {
 				continue
 			}
 			if file, _ := os.Readlink(fmt.Sprintf("/proc/%d/fd/%d", id.PID, fd)); file == terminal || file == "/dev/tty" {

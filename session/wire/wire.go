@@ -4,6 +4,7 @@
 package wire
 
 import (
+	"roost/screen"
 	"roost/session/store"
 )
 
@@ -140,4 +141,4 @@ type Left struct {
 
 // Probe asks a terminal for its colours, cell size and keyboard protocol.
 // Every terminal answers the last query, so that answer ends the wait.
-const Probe = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[16t\x1b[?u\x1b[c"
+const Probe = screen.ColourQueries + "\x1b[16t\x1b[?u\x1b[c"

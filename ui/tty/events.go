@@ -27,6 +27,9 @@ func (d *decoder) pasting() bool { return bytes.HasPrefix(d.buf, []byte(ansi.Bra
 // unsure reports whether only time can tell what the waiting bytes are.
 func (d *decoder) unsure() bool { return len(d.buf) > 0 && !d.pasting() }
 
+// inAnswer reports whether they start a colour's answer, which a slow link may cut anywhere.
+func (d *decoder) inAnswer() bool { return len(d.buf) > 2 && bytes.HasPrefix(d.buf, []byte("\x1b]")) }
+
 // rest gives up the bytes of an unfinished event.
 func (d *decoder) rest() []Event {
 	rest := d.buf
@@ -56,7 +59,7 @@ func (d *decoder) decode(p []byte, expired bool) (events []Event) {
 		case uv.PrimaryDeviceAttributesEvent:
 			d.sawAttributes = true
 			events = append(events, Event{Msg: msg})
-		case uv.ForegroundColorEvent, uv.BackgroundColorEvent, uv.KeyboardEnhancementsEvent, uv.ModeReportEvent:
+		case uv.ForegroundColorEvent, uv.BackgroundColorEvent, uv.UnknownOscEvent, uv.KeyboardEnhancementsEvent, uv.ModeReportEvent:
 			events = append(events, Event{Msg: msg})
 		}
 		d.buf = d.buf[n:]

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"roost/screen"
 	"roost/session/wire"
 )
 
@@ -52,7 +53,7 @@ func Open(in, out *os.File) (*Terminal, error) {
 	if err != nil {
 		return nil, errors.Join(err, t.wakeR.Close(), t.wakeW.Close())
 	}
-	t.Print(saveTitle + ansi.RequestForegroundColor + ansi.RequestBackgroundColor)
+	t.Print(saveTitle + screen.ColourQueries)
 	return t, nil
 }
 
@@ -145,7 +146,9 @@ func (t *Terminal) read(wait time.Duration) ([]Event, error) {
 	var buf [4096]byte
 	for {
 		timeout := wait
-		if t.decoder.unsure() {
+		if t.decoder.inAnswer() {
+			timeout = answerWait
+		} else if t.decoder.unsure() {
 			timeout = escapeWait
 		}
 		ready, err := t.await(timeout)
