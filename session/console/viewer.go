@@ -163,7 +163,7 @@ func (v *Viewer) skip() {
 		v.console.With(func(*screen.Screen) {
 			if slices.Contains(v.console.viewers, v) {
 				v.behind = false
-				v.repaint(slices.Concat(v.undo, v.sizing(), []byte("\x1b[999;1H\r\n"), v.console.rule("skipped ahead")))
+				v.repaint(slices.Concat(v.undo, v.sizing(), []byte(wire.Bottom), v.console.rule("skipped ahead")))
 			}
 		})
 	}()

@@ -73,9 +73,8 @@ func (s *server) attach(c *wire.Conn, a wire.Attach) (wire.Response, error) {
 	if taken != nil && left.Action != "" && !a.ReadOnly {
 		_ = s.call(func() error { s.host.leaveNative(); return nil })
 	}
-	// A shell that has since set the terminal up for itself is left alone.
-	if now, _ := wire.GetTermios(fd); errors.Is(context.Cause(ctx), errClientDied) && a.Modes != nil && raw != nil && now != nil && *now == *raw {
-		_ = wire.SetTermios(fd, a.Modes)
+	if errors.Is(context.Cause(ctx), errClientDied) {
+		wire.RestoreTermios(fd, raw, a.Modes)
 	}
 	file.Close()
 	<-undone

@@ -75,7 +75,15 @@ func (s Session) Queue() (Queue, error) {
 // SaveQueue stores the replies. The caller holds the session's lock.
 func (s Session) SaveQueue(q Queue) error {
 	q.Version = Version
-	return WriteJSON(s.Path("replies.json"), q)
+	if err := WriteJSON(s.Path("replies.json"), q); err != nil {
+		return err
+	}
+	// Or a power cut could undo the renaming, and so lose a reply or bring back one that was typed.
+	// The new queue is in place whatever comes of this, so the caller must go on with it.
+	if dir, err := os.Open(s.Dir()); err == nil {
+		_, _ = dir.Sync(), dir.Close()
+	}
+	return nil
 }
 
 // Add appends a reply, whose number becomes LastSeq.
