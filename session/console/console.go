@@ -131,8 +131,7 @@ func (c *Console) lookLater() {
 		var quiet bool
 		c.With(func(s *screen.Screen) {
 			c.looking, quiet = false, time.Since(c.printed) > lookTime/2
-			c.tape.resume(time.Now(), s)
-			if c.journal.look(s, false) {
+			if paused := c.tape.look(time.Now(), s); c.journal.look(s, false) || paused {
 				c.lookLater()
 			}
 		})

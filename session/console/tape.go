@@ -21,6 +21,7 @@ const (
 type tape struct {
 	older, newer reel
 	paused       bool // by a flood, which would pay for a paint many times a second
+	missed       int  // bytes since the last look, while paused
 }
 
 type reel struct {
@@ -58,6 +59,7 @@ func (r *reel) full() bool { return len(r.data)+eventSize*len(r.events) >= reelS
 // output takes what the screen has just been given.
 func (t *tape) output(now time.Time, p []byte, s *screen.Screen) {
 	if t.paused {
+		t.missed += len(p)
 		return
 	}
 	t.newer.add(now, cast.Output, p)
@@ -68,6 +70,15 @@ func (t *tape) output(now time.Time, p []byte, s *screen.Screen) {
 	default:
 		t.older, t.newer = t.newer, newReel(now, s, t.older)
 	}
+}
+
+// look resumes once a flood has passed, and reports whether the tape is still paused.
+func (t *tape) look(now time.Time, s *screen.Screen) bool {
+	if t.missed < reelSize {
+		t.resume(now, s)
+	}
+	t.missed = 0
+	return t.paused
 }
 
 func (t *tape) resume(now time.Time, s *screen.Screen) {

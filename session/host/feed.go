@@ -54,7 +54,7 @@ func (f *feed) commit() {
 		row.Unread = true
 	}
 	row.Unread = row.Unread && !attended
-	if reflect.DeepEqual(old, *row) {
+	if reflect.DeepEqual(&f.row, row) {
 		f.store(false)
 		return
 	}
@@ -78,7 +78,7 @@ func (f *feed) commit() {
 // It saves the screen as the session comes to rest, and after that at a pace: a screen at rest
 // changes with each key, and for ever if it has a clock.
 func (f *feed) store(moved bool) {
-	row, saved := f.Row, f.saved
+	row, saved := &f.Row, &f.saved
 	if !row.State.AtRest() {
 		saved.Text, saved.Evidence, saved.Reason, saved.StillSince = row.Text, row.Evidence, row.Reason, row.StillSince
 	}
