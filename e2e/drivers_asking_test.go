@@ -95,6 +95,17 @@ func TestACPCountsEachRequestAndTakesContentOfANewKind(t *testing.T) {
 	w.awaitScreen(id, `^▸ Run make\n +└ done`)
 }
 
+func TestAUsageCommandMakesUpForWhatWasNotTold(t *testing.T) {
+	w := newWorld(t, `{"agentProfiles": {"peer": {"mode": "acp", "command": ["peer", "acp"], "usageCommand": ["cat", "{conversation}"]}}}`)
+	w.write("talk-1", `[{"input": 500, "output": 9}]`)
+	id := w.startPeer()
+	w.turn(id, "TOOL", signals.NeedsInput)
+	w.roost("answer", id, "1")
+	if row := w.awaitState(id, signals.Done); row.Tokens != (store.Tokens{Input: 500, Output: 9}) {
+		t.Errorf("it has %+v", row.Tokens)
+	}
+}
+
 func TestAnOverloadedCodexIsAskedAgain(t *testing.T) {
 	w := peerWorld(t, "codex", "overloaded")
 	w.awaitScreen(w.startPeer(), "heard by small: first")

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,7 +36,9 @@ func TestRealDriversPassServersAndInstructions(t *testing.T) {
 				a, err := driver.Start(c, o)
 				check(t, err)
 				text := start + " turn of " + name
-				eventually(func() bool { return a.Submit(context.Background(), store.Reply{Text: text}) == nil })
+				if !eventually(func() bool { return a.Submit(t.Context(), store.Reply{Text: text}) == nil }) {
+					t.Errorf("at the %s start, it took no reply", start)
+				}
 				if !eventually(func() bool { return a.Status().State == signals.Done && exists(w.path(start)) }) || !requested(text, c.Instructions) {
 					t.Errorf("at the %s start, the server ran: %v, and the status is %+v", start, exists(w.path(start)), a.Status())
 				}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"roost/session/agent"
 	"roost/session/driver"
 	"roost/session/store"
 	"roost/signals"
@@ -42,8 +43,8 @@ func TestRealDrivers(t *testing.T) {
 			}
 			w.awaitState(id, signals.Done)
 			a.approvals(w, id)
-			if spent := w.row(id).Tokens; spent.Input > 500 {
-				t.Errorf("at most five requests of 100 tokens are counted as %+v", spent)
+			if spent := w.row(id).Tokens; spent.Input != 400 && spent.Input != 500 { // not all tell the model of a denial
+				t.Errorf("four or five requests of 100 tokens are counted as %+v", spent)
 			}
 			a.interrupt(w, id)
 			a.changeModel(w, id)
@@ -52,7 +53,7 @@ func TestRealDrivers(t *testing.T) {
 			w.roost("stop", id)
 			w.turn(id, "RECALL", signals.Done)
 			w.awaitScreen(id, "Your first message was: "+first)
-			if now := w.row(id).Tokens; spent.Input > 0 && now.Input != spent.Input+100 {
+			if now := w.row(id).Tokens; now.Input != spent.Input+100 {
 				t.Errorf("one request of 100 tokens after a resume took the input from %d to %d", spent.Input, now.Input)
 			}
 			a.takeover(w, id, first)
@@ -65,19 +66,22 @@ func TestRealDrivers(t *testing.T) {
 
 // trustFolder answers ahead the dialogs that the agents' own interfaces would show.
 func trustFolder(w *world) {
-	quoted, home := `"`+w.dir+`"`, os.Getenv("HOME")
-	edit := func(name string, change func(string) string) {
-		old, err := os.ReadFile(filepath.Join(home, name))
-		check(w.t, err)
-		check(w.t, os.WriteFile(filepath.Join(home, name), []byte(change(string(old))), 0o600))
-		w.t.Cleanup(func() { _ = os.WriteFile(filepath.Join(home, name), old, 0o600) })
-	}
+	quoted, home := `"`+w.dir+`"`, agent.Getenv(w.env, "HOME")
+	edit := func(name string, change func(string) string) { editFile(w.t, filepath.Join(home, name), change) }
 	edit(".claude.json", func(old string) string {
 		return strings.TrimSuffix(strings.TrimSpace(old), "}") + `, "projects": {` + quoted + `: {"hasTrustDialogAccepted": true}}}`
 	})
 	edit(".codex/config.toml", func(old string) string { return old + "\n[projects." + quoted + "]\ntrust_level = \"trusted\"\n" })
 	edit(".gemini/trustedFolders.json", func(string) string { return "{" + quoted + `: "TRUST_FOLDER"}` })
 	edit(".copilot/config.json", func(string) string { return `{"trustedFolders": [` + quoted + "]}" })
+}
+
+// editFile changes a file until the test ends.
+func editFile(t *testing.T, path string, change func(string) string) {
+	old, err := os.ReadFile(path)
+	check(t, err)
+	check(t, os.WriteFile(path, []byte(change(string(old))), 0o600))
+	t.Cleanup(func() { _ = os.WriteFile(path, old, 0o600) })
 }
 
 func (drivenAgent) approvals(w *world, id string) {
@@ -100,7 +104,9 @@ func (drivenAgent) approvals(w *world, id string) {
 func (a drivenAgent) interrupt(w *world, id string) {
 	text := "STALL for " + a.profile
 	row := w.turn(id, text, signals.Working)
-	eventually(func() bool { return len(modelTurns(w.t, text)) > 0 })
+	if !eventually(func() bool { return len(modelTurns(w.t, text)) > 0 }) {
+		w.t.Fatal("the model was never asked")
+	}
 	w.roost("interrupt", id)
 	if after := w.awaitState(id, signals.Done); after.PID != row.PID || after.Text != "interrupted" || strings.Contains(w.roost("log", id), "is 42") {
 		w.t.Errorf("the turn was not interrupted in place: %+v", after)

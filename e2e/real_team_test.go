@@ -7,9 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"roost/session/agent"
 	"roost/session/board"
 	"roost/session/store"
 )
@@ -46,7 +48,7 @@ func teamWorld(t *testing.T) *world {
 	return w
 }
 
-// awaitTeam answers the dialogs that ask to trust the folder, until cond holds. Any other dialog fails the test.
+// awaitTeam answers the dialogs that ask to trust the folder, until cond holds. Any other is left to cond.
 func (w *world) awaitTeam(cond func() bool) {
 	w.t.Helper()
 	met := func() bool {
@@ -97,16 +99,55 @@ func TestRealTeam(t *testing.T) {
 	w.awaitRow("ann", func(r store.Row) bool { return !r.Alive })
 }
 
-func TestRealAgentsGetTheTools(t *testing.T) {
-	for _, name := range []string{"codex", "claude-stream", "opencode", "gemini", "qwen", "copilot"} {
-		t.Run(name, func(t *testing.T) {
-			w := teamWorld(t)
-			w.roost("board", "add", "one", "--group", "crew")
-			w.roost("run", "--group", "crew", "--profile", name, "TEAMWORK nobody")
-			w.awaitTeam(func() bool { return w.tasks()[0].State == board.Done })
-			if status := w.gitStatus(); status != "" {
-				t.Errorf("git sees %s", status)
-			}
-		})
+func TestRealAgentsGetTheToolsAndNoneOfTheirOwn(t *testing.T) {
+	for _, name := range []string{
+		"claude", "codex", "opencode", "gemini", "qwen", "copilot",
+		"claude-stream", "codex-server", "opencode-acp", "gemini-acp", "qwen-acp", "copilot-acp",
+	} {
+		for _, mode := range []string{"project", "user"} {
+			t.Run(name+"/"+mode, func(t *testing.T) {
+				w := teamWorld(t)
+				w.giveOwnServer()
+				if name == "gemini-acp" { // it starts no server otherwise, and has no way to ask
+					w.env = append(w.env, "GEMINI_CLI_TRUST_WORKSPACE=true")
+				}
+				w.write(".mcp.json", `{"mcpServers": {"shared": {"command": "colours", "args": ["`+agent.Getenv(w.env, "HOME")+`/shared"]}}}`)
+				w.roost("trust", "--yes")
+				w.roost("board", "add", "one", "--group", "crew")
+				id := w.roost("run", "--group", "crew", "--mcp-mode", mode, "--profile", name, "TEAMWORK nobody")
+				w.awaitTeam(func() bool {
+					if row := w.row(id); row.Driven && row.Dialog != "" { // ACP has no way to approve them ahead
+						w.roost("answer", id, "1")
+					}
+					return w.tasks()[0].State == board.Done
+				})
+				started := func(server string) bool { return exists(filepath.Join(agent.Getenv(w.env, "HOME"), server)) }
+				if own := started("own"); own != (mode == "user") {
+					t.Errorf("its own server was started: %v", own)
+				}
+				if want := !slices.Contains([]string{"codex", "gemini", "opencode"}, name); started("shared") != want {
+					t.Errorf("the project's server was started: %v", !want)
+				}
+				if status := w.gitStatus(); status != "?? .mcp.json\n" {
+					t.Errorf("git sees %s", status)
+				}
+			})
+		}
 	}
+}
+
+// giveOwnServer puts a server in each agent's own settings. It leaves the file "own" in the home directory.
+func (w *world) giveOwnServer() {
+	home := agent.Getenv(w.env, "HOME")
+	entry := fmt.Sprintf(`{"own": {"command": "colours", "args": [%q], "tools": ["*"]}}`, home+"/own")
+	for name, addition := range map[string]string{
+		".claude.json": `"mcpServers": ` + entry, ".gemini/settings.json": `"mcpServers": ` + entry, ".qwen/settings.json": `"mcpServers": ` + entry,
+		".config/opencode/opencode.json": fmt.Sprintf(`"mcp": {"own": {"type": "local", "command": ["colours", %q]}}`, home+"/own"),
+	} {
+		editFile(w.t, filepath.Join(home, name), func(old string) string { return strings.Replace(old, "{", "{"+addition+", ", 1) })
+	}
+	editFile(w.t, home+"/.codex/config.toml", func(old string) string {
+		return old + fmt.Sprintf("\n[mcp_servers.own]\ncommand = 'colours'\nargs = [%q]\n", home+"/own")
+	})
+	check(w.t, os.WriteFile(home+"/.copilot/mcp-config.json", []byte(`{"mcpServers": `+entry+"}"), 0o600))
 }

@@ -57,7 +57,8 @@ type Profile struct {
 	Native       []string `json:"native,omitempty"` // argv that opens a driven conversation in the agent's own interface
 	Login        string   `json:"login,omitempty"`  // the command to name when it is not logged in
 	Billing      string   `json:"billing,omitempty" oneof:"auto subscription api"`
-	UsageTotals  bool     `json:"usageTotals,omitempty"` // over ACP, a turn ends with the tokens since the start rather than its own
+	UsageTotals  bool     `json:"usageTotals,omitempty"`  // over ACP, a turn ends with the tokens since the start rather than its own
+	UsageCommand []string `json:"usageCommand,omitempty"` // over ACP, argv that prints the conversation's tokens
 	Protocol     bool     `json:"protocol,omitempty"`
 	MCP          MCP      `json:"mcp,omitzero"`
 	SystemPrompt string   `json:"systemPrompt,omitempty" oneof:"prefix none"`
@@ -187,6 +188,7 @@ type MCP struct {
 	File          *MCPFile          `json:"file,omitempty"`
 	IsolationArgs []string          `json:"isolationArgs,omitempty"`
 	Env           map[string]string `json:"env,omitempty"`
+	OwnFiles      []string          `json:"ownFiles,omitempty"` // where the agent's own servers are declared, for {ownServer}
 }
 
 // MCPFile is a file that an agent reads its MCP servers from.
@@ -211,7 +213,7 @@ func (m *MCP) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &word) == nil && word == "none" {
 		*m = MCP{None: true}
 	} else if unmarshalStrict(data, (*mcpObject)(m)) != nil {
-		return errors.New(`must be "none" or {args, file: {path, content}, env, isolationArgs}`)
+		return errors.New(`must be "none" or {args, file: {path, content}, env, isolationArgs, ownFiles}`)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 """The sandbox's scripted model, taught to use roost's tools: team_model.py DIR_OF_MODEL_PY PORT LOG.
 
 "TEAMWORK NAME" makes it claim the next task, message NAME and complete the task.
+"CALL TOOL JSON" makes it call that tool once.
 """
 import json
 import re
@@ -26,22 +27,30 @@ def find_tool(node, name, namespace=None):
             return found or (own, namespace)
 
 
+def script(text, body):
+    """The calls that a message asks for, as SERVER.TOOL and arguments."""
+    if call := re.match(r"CALL (\S+) (.*)", text):
+        return [(call[1], json.loads(call[2]))]
+    if not (order := re.search(r"TEAMWORK (\S+)", text)):
+        return []
+    claimed = re.search(r'"id\\*": ?(\d+),\\*n? *\\*"owner', json.dumps(body))
+    return [("roost.claim_task", {}), ("roost.send_message", {"to": order[1], "message": "greetings to " + order[1]}),
+            ("roost.complete_task", {"id": int(claimed[1]) if claimed else 0})]
+
+
 class Handler(model.Handler):
     def answer(self, api, n, path, body):
         turns = model.user_turns(body)
         typed = [i for i, turn in enumerate(turns) if turn is not model.RESULT]
-        order = typed and body.get("tools") and re.search(r"TEAMWORK (\S+)", turns[typed[-1]])
-        if not order or turns[typed[-1]].startswith(model.CHORES):
-            return super().answer(api, n, path, body)
-        claimed = re.search(r'"id\\*": ?(\d+),\\*n? *\\*"owner', json.dumps(body))
-        steps = [("claim_task", {}), ("send_message", {"to": order[1], "message": "greetings to " + order[1]}),
-                 ("complete_task", {"id": int(claimed[1]) if claimed else 0})][len(turns) - 1 - typed[-1]:]
+        text = turns[typed[-1]] if typed and body.get("tools") else ""
+        steps = [] if text.startswith(model.CHORES) else script(text, body)[len(turns) - 1 - max(typed, default=0):]
         if not steps:
             return super().answer(api, n, path, body)
+        server, _, tool = steps[0][0].rpartition(".")
         offered = body["tools"] + [t for item in body.get("input", []) for t in item.get("tools", [])]
         # A CLI may keep MCP tools out of the request until they are searched for, and still run them.
-        deferred = (steps[0][0], "mcp__roost") if api is model.responses else ("mcp__roost__" + steps[0][0], None)
-        name, namespace = find_tool(offered, steps[0][0]) or deferred
+        deferred = (tool, "mcp__" + server) if api is model.responses else (f"mcp__{server}__{tool}", None)
+        name, namespace = find_tool(offered, tool) or (deferred if server else (tool, None))
         self.log(event="call", name=name, namespace=namespace)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")

@@ -127,18 +127,8 @@ func (c *acpClient) prompt(text string) {
 		case reason != acp.StopReasonEndTurn && reason != "":
 			err = fmt.Errorf("the agent stopped short: %s", strings.ReplaceAll(string(reason), "_", " "))
 		}
-		c.endTurn(err)
+		c.recount(func() { c.endTurn(err) })
 	})
-}
-
-func (c *acpClient) count(u acp.Usage) {
-	// Agents differ on whether the input includes what was cached, but not on the total.
-	output := u.OutputTokens + valueOf(u.ThoughtTokens)
-	told := store.Tokens{Input: max(u.InputTokens, u.TotalTokens-output), Output: output}
-	c.spend("", growth(store.Usage{Tokens: c.tokensSeen}, store.Usage{Tokens: told}))
-	if c.Profile.UsageTotals && !c.itemized {
-		c.tokensSeen = told
-	}
 }
 
 func (c *acpClient) interrupt() {
@@ -155,13 +145,7 @@ func (c *acpClient) notified(m rpcMessage) {
 	if m.Method != acp.ClientMethodSessionUpdate {
 		return
 	}
-	// Qwen's way, which the profile of opencode borrows. A subagent's requests count too.
-	if u := decode[struct {
-		Meta struct{ Usage *acp.Usage } `json:"_meta"`
-	}](n.Update).Meta.Usage; u != nil && !c.preparing {
-		c.itemized = true
-		c.count(*u)
-	}
+	c.countRequest(n.Update) // a subagent's too
 	if n.SessionID != c.session {
 		return
 	}
@@ -183,15 +167,6 @@ func (c *acpClient) notified(m rpcMessage) {
 		c.say(valueOf(u.AgentMessageChunk.Content.Text).Text)
 	case strings.HasPrefix(decode[struct{ SessionUpdate string }](n.Update).SessionUpdate, "tool_call"):
 		c.updateTool(n.Update)
-	}
-}
-
-func (c *acpClient) used(u *acp.SessionUsageUpdate) {
-	c.options.Meter.Context = store.Context{Used: u.Used, Size: u.Size}
-	if cost := valueOf(u.Cost); cost.Currency == "USD" && cost.Amount > 0 {
-		total := store.Cost(cost.Amount)
-		c.spend("", growth(store.Usage{Cost: c.costSeen}, store.Usage{Cost: total}))
-		c.costSeen = total
 	}
 }
 

@@ -57,6 +57,9 @@ func (c *codex) asked(m rpcMessage) bool {
 			return true
 		}
 		q.text, q.tool = r.Message, &tool{name: r.ServerName + "." + r.Meta.Tool, subject: string(r.Meta.Params)}
+		if i := slices.IndexFunc(c.turn.tools, func(t *tool) bool { return t.name == q.tool.name && t.subject == q.tool.subject }); i >= 0 {
+			q.tool = c.turn.tools[i] // the request does not name its item
+		}
 		q.choices = []choice{with(allowOnce, object{"action": "accept", "content": object{}}), with(deny, object{"action": "decline"})}
 		if slices.Contains(r.Meta.Persist, "session") {
 			q.choices = slices.Insert(q.choices, 1, with(allowAlways, object{"action": "accept", "content": object{}, "_meta": object{"persist": "session"}}))

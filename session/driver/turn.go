@@ -27,7 +27,8 @@ type turn struct {
 	deadline    *time.Timer // of the interrupt
 	failure     string
 	tools       []*tool // that have not finished
-	lastTool    *tool   // whose lines end the transcript
+	usedTools   bool
+	lastTool    *tool // whose lines end the transcript
 }
 
 // Submit begins a turn.
@@ -114,7 +115,7 @@ func (a *Agent) running(id string) *tool {
 // using returns a running tool call, which it adds if it is new.
 func (a *Agent) using(id string) *tool {
 	if a.running(id) == nil {
-		a.turn.tools = append(a.turn.tools, &tool{id: id})
+		a.turn.tools, a.turn.usedTools = append(a.turn.tools, &tool{id: id}), true
 	}
 	return a.running(id)
 }

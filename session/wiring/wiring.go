@@ -54,7 +54,7 @@ func takesTools(p profile.Profile) bool {
 func configPath(s store.Session) string { return s.Path("mcp.json") }
 
 // Apply changes one start of the agent: its profile, the values of its placeholders, and its config, whose Env is
-// the launcher's. With an error it still runs, but may lack the tools.
+// the launcher's. With an error it still runs, but may lack the tools or keep its own.
 func (p Plan) Apply(s store.Session, r *store.Record, v *profile.Values, c *agent.Config) error {
 	if p.Mode == "" {
 		return nil
@@ -73,37 +73,42 @@ func (p Plan) Apply(s store.Session, r *store.Record, v *profile.Values, c *agen
 		Command: v.Roost, Args: []string{"mcp"}, Env: map[string]string{"ROOST_HOME": s.Home.Dir, "ROOST_SESSION": s.ID},
 	})
 	names := slices.Sorted(maps.Keys(servers))
-	m, isolated := r.Profile.MCP, p.Mode != config.MCPUser
-	if isolated {
-		r.Profile.Args = slices.Concat(r.Profile.Args, m.IsolationArgs)
-	}
-	if v.MCPNames = strings.Join(names, ","); r.Profile.Driven() {
-		c.OnlyTheseServers = isolated
-		return drive(c, names, servers)
-	}
-	whole, _ := json.Marshal(map[string]map[string]json.RawMessage{"mcpServers": servers})
-	if err := store.WriteJSON(configPath(s), json.RawMessage(whole)); err != nil {
-		return err
-	}
-	v.ConfigPath, r.Profile.Args = configPath(s), slices.Concat(r.Profile.Args, m.Args)
+	v.MCPNames = strings.Join(names, ",")
+	m := r.Profile.MCP
+	var own []string // to shut out
 	var errs []error
-	r.Profile.Env = maps.Collect(maps.All(r.Profile.Env))
-	for name, template := range m.Env {
-		if have := agent.Getenv(c.Env, name); have != "" && have != fill(*v, template) {
-			errs = append(errs, fmt.Errorf("%s is set already", name))
-		} else {
-			r.Profile.Env[name] = fill(*v, template)
+	if c.OnlyTheseServers = p.Mode != config.MCPUser; c.OnlyTheseServers {
+		own, errs = ownServers(m.OwnFiles, c, names)
+		r.Profile.Args = slices.Concat(r.Profile.Args, repeatArgs(m.IsolationArgs, own))
+	}
+	if r.Profile.Driven() {
+		errs = append(errs, drive(c, names, servers))
+	}
+	if !r.Profile.Driven() || r.Profile.Mode == profile.ModeACP && len(m.Args) > 0 {
+		whole, _ := json.Marshal(map[string]map[string]json.RawMessage{"mcpServers": servers})
+		if err := store.WriteJSON(configPath(s), json.RawMessage(whole)); err != nil {
+			return err
+		}
+		v.ConfigPath, r.Profile.Args = configPath(s), slices.Concat(r.Profile.Args, m.Args)
+		if m.File != nil {
+			errs = append(errs, placeFile(s, r.Dir, m.File.Path, cmp.Or(fill(*v, m.File.Content, own), string(whole))))
 		}
 	}
-	if m.File != nil {
-		errs = append(errs, placeFile(s, r.Dir, m.File.Path, cmp.Or(fill(*v, m.File.Content), string(whole))))
+	r.Profile.Env = maps.Collect(maps.All(r.Profile.Env))
+	for name, template := range m.Env {
+		if have, want := agent.Getenv(c.Env, name), fill(*v, template, own); have != "" && have != want {
+			errs = append(errs, fmt.Errorf("%s is set already", name))
+		} else {
+			r.Profile.Env[name] = want
+		}
 	}
 	return errors.Join(errs...)
 }
 
 // fill replaces the placeholders in the text of a file or variable. In JSON, paths are escaped.
-func fill(v profile.Values, template string) string {
+func fill(v profile.Values, template string, own []string) string {
 	if json.Valid([]byte(template)) {
+		template = string(repeatMembers(json.RawMessage(template), own))
 		for _, path := range []*string{&v.Roost, &v.Cwd, &v.ConfigPath} {
 			quoted, _ := json.Marshal(*path)
 			*path = string(quoted[1 : len(quoted)-1])
