@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +20,7 @@ func rmCommand() *cobra.Command {
 		RunE: action(func(ctx context.Context, home store.Home, args []string) error {
 			// Here too, for those who never open the list. What fails is tried again next time.
 			_, _ = session.Do(ctx, home, session.PurgeOld{})
-			return each(args, func(name string) error {
+			return each(slices.Compact(slices.Sorted(slices.Values(args))), func(name string) error {
 				removed, err := session.Do(ctx, home, session.Remove{Session: name})
 				warn(removed.Notices...)
 				return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 
 	"roost/session/store"
@@ -11,7 +12,7 @@ import (
 func openList(ctx context.Context, home store.Home, _ []string) error {
 	dir, err := os.Getwd()
 	if err != nil {
-		return err
+		return fmt.Errorf("the current directory is gone: %w\nhint: change to another", err)
 	}
 	return ui.Run(ctx, home, dir)
 }

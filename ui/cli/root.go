@@ -4,9 +4,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,10 +31,10 @@ func Main(args []string) int {
 	}
 	defer remote.Abandon()
 	root := Command()
-	root.SetArgs(args)
+	root.SetArgs(keepText(root, args))
 	cmd, err := root.ExecuteC()
 	if err != nil && !errors.As(err, &failure{}) {
-		err = misuse(fmt.Errorf("%s\nhint: see: %s --help", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath()))
+		err = explain(cmd, err)
 	}
 	return status(err)
 }
