@@ -260,6 +260,10 @@ func TestFanoutFromTheCommandLine(t *testing.T) {
 	if rows := w.rows(); len(rows) != 1 || rows[0].ID != ids[1] || present(attempts[0].Row.Dir) {
 		t.Errorf("what is left is %+v", rows)
 	}
+	twice := strings.Fields(w.roost("run", "--fanout", "coder,coder", "true"))
+	if name := w.row(twice[1]).Name; name != "coder (2) · true" {
+		t.Errorf("an agent's second try is named %q", name)
+	}
 }
 
 func TestWorkspaceEnv(t *testing.T) {

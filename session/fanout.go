@@ -83,6 +83,7 @@ func (a Fanout) launches(home store.Home) ([]Launch, error) {
 		return nil, err
 	}
 	launches, id := make([]Launch, len(a.Agents)), uuid.NewString()[:8]
+	times := map[string]int{} // an agent may be given several tries
 	for i, agent := range a.Agents {
 		l := a.Launch
 		profile, model, _ := strings.Cut(agent, ":")
@@ -94,6 +95,9 @@ func (a Fanout) launches(home store.Home) ([]Launch, error) {
 			return nil, fmt.Errorf("%s is not installed, so nothing was started\nhint: see what is installed with: roost profiles", r.Profile.Name)
 		}
 		label := signals.Inert(strings.TrimPrefix(agent, ":"), store.MaxName/2)
+		if times[label]++; times[label] > 1 {
+			label += fmt.Sprintf(" (%d)", times[label])
+		}
 		l.Name = signals.Inert(label+FanoutSeparator+r.Name, store.MaxName)
 		launches[i] = l
 	}
