@@ -2,6 +2,7 @@ package tty
 
 import (
 	"bytes"
+	"time"
 	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
@@ -24,11 +25,15 @@ type decoder struct {
 
 func (d *decoder) pasting() bool { return bytes.HasPrefix(d.buf, []byte(ansi.BracketedPasteStart)) }
 
-// unsure reports whether only time can tell what the waiting bytes are.
-func (d *decoder) unsure() bool { return len(d.buf) > 0 && !d.pasting() }
+// patience returns how long the waiting bytes may wait for more, before they stand for themselves.
+// Only Esc and Alt with one key look like the start of a sequence. Anything longer was split on its way.
+func (d *decoder) patience() (wait time.Duration, waiting bool) {
+	if len(d.buf) <= 2 && bytes.HasPrefix(d.buf, []byte{ansi.ESC}) {
+		return escapeWait, true
+	}
+	return answerWait, len(d.buf) > 0 && !d.pasting()
+}
 
-// inAnswer reports whether they start a colour's answer, which a slow link may cut anywhere.
-func (d *decoder) inAnswer() bool { return len(d.buf) > 2 && bytes.HasPrefix(d.buf, []byte("\x1b]")) }
 
 // rest gives up the bytes of an unfinished event.
 func (d *decoder) rest() []Event {
@@ -84,6 +89,9 @@ func (d *decoder) next(expired bool) (int, tea.Msg) {
 	prefix := !utf8.FullRune(d.buf) || n == len(d.buf) && (unknown || d.buf[n-1] == ansi.ESC || d.buf[0] == ansi.ESC && n <= 2)
 	if prefix && !expired {
 		return 0, nil
+	}
+	if key, ok := event.(uv.KeyPressEvent); ok && n == 2 && key.Code == uv.KeyEscape { // twice, and not with Alt
+		return 1, uv.KeyPressEvent{Code: uv.KeyEscape}
 	}
 	if several, ok := event.(uv.MultiEvent); ok {
 		event = several[0]

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -31,5 +32,28 @@ func TestEventsAreTheSameHoweverTheBytesAreSplit(t *testing.T) {
 		if !slices.Equal(got, want) || bytes != typed {
 			t.Errorf("cut at %d: events %q, bytes %q", cut, got, bytes)
 		}
+	}
+}
+
+func TestOnlyWhatCouldBeAKeyIsHurried(t *testing.T) {
+	for start, want := range map[string]time.Duration{
+		"\x1b": escapeWait, "\x1b[": escapeWait, "\x1b[20": answerWait, "\x1b]11;rgb:ff": answerWait, "\x1b[<64;3": answerWait, "\xe4\xb8": answerWait,
+	} {
+		var d decoder
+		events := d.decode([]byte(start), false)
+		if got, waiting := d.patience(); len(events) > 0 || !waiting || got != want {
+			t.Errorf("%q gave %v, and waits %v for more; want %v", start, events, got, want)
+		}
+	}
+}
+
+func TestEscapeTwiceIsTwoKeys(t *testing.T) {
+	var d decoder
+	var got []string
+	for _, event := range d.decode([]byte("\x1b\x1b"), true) {
+		got = append(got, fmt.Sprint(event.Msg))
+	}
+	if !slices.Equal(got, []string{"esc", "esc"}) {
+		t.Errorf("the keys are %q", got)
 	}
 }

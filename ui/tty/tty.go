@@ -7,6 +7,7 @@ package tty
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"os"
 	"strings"
@@ -24,7 +25,7 @@ import (
 
 const (
 	escapeWait = 20 * time.Millisecond  // for the rest of a sequence, before a lone ESC is a key
-	answerWait = 500 * time.Millisecond // for the answers to queries, from when they were written
+	answerWait = 500 * time.Millisecond // for the answers to queries, and for the rest of a longer sequence
 	forever    = -1
 )
 
@@ -71,11 +72,14 @@ func (t *Terminal) Close() {
 // Modes returns the line discipline that the terminal was found with.
 func (t *Terminal) Modes() *wire.Termios { return t.cooked }
 
-// Size returns the columns and rows, or zeros.
+// Size returns the columns and rows.
 func (t *Terminal) Size() (cols, rows int) {
 	cols, rows, _ = term.GetSize(int(t.out.Fd()))
-	return cols, rows
+	return usualSize(cols, rows)
 }
+
+// usualSize stands in for the size of a terminal that does not know its own, such as a serial line.
+func usualSize(cols, rows int) (int, int) { return cmp.Or(cols, 80), cmp.Or(rows, 24) }
 
 // Print writes whole sequences that leave the screen as it is. A terminal that has gone shows in Read.
 func (t *Terminal) Print(sequences string) { _, _ = t.out.WriteString(sequences) }
@@ -93,7 +97,14 @@ func (t *Terminal) Cooked(run func() error) error {
 // Options make a Bubble Tea program draw on the terminal and leave its input alone.
 func (t *Terminal) Options() []tea.ProgramOption {
 	// With no input at all, Bubble Tea would not turn on the keyboard modes that tell Shift+Enter from Enter.
-	return []tea.ProgramOption{tea.WithInput(strings.NewReader("")), tea.WithOutput(output{t.out, t})}
+	return []tea.ProgramOption{tea.WithInput(strings.NewReader("")), tea.WithOutput(output{t.out, t}),
+		tea.WithFilter(func(_ tea.Model, msg tea.Msg) tea.Msg {
+			if size, ok := msg.(tea.WindowSizeMsg); ok {
+				size.Width, size.Height = usualSize(size.Width, size.Height)
+				return size
+			}
+			return msg
+		})}
 }
 
 type output struct {
@@ -146,10 +157,8 @@ func (t *Terminal) read(wait time.Duration) ([]Event, error) {
 	var buf [4096]byte
 	for {
 		timeout := wait
-		if t.decoder.inAnswer() {
-			timeout = answerWait
-		} else if t.decoder.unsure() {
-			timeout = escapeWait
+		if patience, waiting := t.decoder.patience(); waiting {
+			timeout = patience
 		}
 		ready, err := t.await(timeout)
 		switch {
