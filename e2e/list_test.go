@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -144,6 +145,13 @@ func TestListResizesNoSession(t *testing.T) {
 	w.awaitScreen(id, `\A\s*30 100\s+30 100\z`)
 }
 
+func TestListShowsOnATerminalWithNoSize(t *testing.T) {
+	w := newWorld(t, listSettings)
+	cmd := exec.Command("sh", "-c", "stty rows 0 cols 0; exec roost")
+	cmd.Dir, cmd.Env = w.dir, w.env
+	openTerminal(t, terminalOptions{}, cmd).await(`No sessions yet`)
+}
+
 func TestListNeverLosesATask(t *testing.T) {
 	w := newWorld(t, listSettings)
 	list := openList(w)
@@ -225,6 +233,10 @@ func TestListAlertsOnceEvenWhileAttached(t *testing.T) {
 	list.awaitThat("both are unread", func(s *screen.Screen) bool { return s.Title() == "(2) roost" })
 	list.press("\t ")
 	list.awaitThat("one has been read", func(s *screen.Screen) bool { return s.Title() == "(1) roost" })
+	w.roost("rm", "good")
+	list.await(`Completed 1`)
+	w.roost("restore", "good")
+	job("last", "true")
 	if raw := list.received(); strings.Count(raw, "roost: good finished") != 1 || strings.Count(raw, "roost: bad failed") != 1 {
 		t.Errorf("the terminal was sent %q", raw)
 	}
@@ -268,6 +280,8 @@ func TestListSearchesAndScrollsHistory(t *testing.T) {
 	list.press("/grep ^1207\r")
 	list.await(`numbers +1207`)
 	list.press("\r")
+	list.await(`History of numbers[\s\S]*^ 1206\s+▌1207\s+1208`)
+	list.press(listEsc)
 	list.await(`^ 1300`)
 	list.press("\x1b[<64;5;20M")
 	list.await(`3 lines back[\s\S]*^ 1297\s+─ runs`)
@@ -275,6 +289,25 @@ func TestListSearchesAndScrollsHistory(t *testing.T) {
 	list.await(`lines back ─\s+1000$`)
 	list.press("\x1b[<0;8;4M")
 	list.await(`▌ ◐ live`)
+}
+
+func TestListReachesAnotherMachinesBoardAndDeletedSessions(t *testing.T) {
+	onNetworks(t, "", func(_ *testing.T, n *network) {
+		n.far.roost("rm", n.far.roost("run", "--name", "gone", "--", "true"))
+		n.far.roost("run", "--name", "hand", "--group", "g", "--profile", "demo")
+		list := n.near.open("--host", "box")
+		list.await(`▌ ○ hand`)
+		list.press("/tasks\r")
+		list.await(`Tasks of box:g[\s\S]*No tasks yet`)
+		list.press("\r\rsweep up\r")
+		list.await(`#1 +open +sweep up`)
+		n.far.roost("board", "claim", "1", "--as", "hand")
+		list.await(`#1 +claimed +sweep up +hand`)
+		list.press(listEsc + "/restore\r")
+		list.await(`gone .* box:`)
+		list.press("\r")
+		list.await(`restored "gone"`)
+	})
 }
 
 func TestListGivesTheTerminalBack(t *testing.T) {

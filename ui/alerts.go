@@ -5,16 +5,18 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 
 	"roost/session/store"
 	"roost/signals"
-	"roost/ui/tty"
 )
 
 // alerts tells the user, through the terminal, that a session asks, has finished or has failed.
 // It is used from the event loop and from follow.
 type alerts struct {
-	terminal *tty.Terminal
+	print  func(sequences string)
+	opened time.Time
+	counts map[string]int // by session, also one that is deleted; follow's alone
 
 	mu    sync.Mutex
 	style string
@@ -45,21 +47,20 @@ func autoStyle(getenv func(string) string) string {
 }
 
 // raise notifies once for each row whose count of alerts has risen.
-func (a *alerts) raise(before, after []store.Row) {
-	counts := make(map[string]int, len(before))
-	for i := range before {
-		counts[before[i].ID] = before[i].Alerts
-	}
+func (a *alerts) raise(rows []store.Row) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for i := range after {
-		// A machine's rows come with the alerts of before it was reached.
-		if count, seen := counts[after[i].ID]; after[i].Alerts <= count || !seen && after[i].Host != "" || a.style == "off" {
+	for i := range rows {
+		row := &rows[i]
+		count, seen := a.counts[row.ID]
+		a.counts[row.ID] = row.Alerts
+		// A session that is restored, or whose machine has just been reached, comes with its old alerts.
+		if row.Alerts <= count || !seen && (row.Host != "" || row.CreatedAt.Before(a.opened)) || a.style == "off" {
 			continue
 		}
-		sequence := notification(a.style, &after[i])
+		sequence := notification(a.style, row)
 		if a.lent == nil {
-			a.terminal.Print(sequence)
+			a.print(sequence)
 			continue
 		}
 		select {
@@ -100,7 +101,7 @@ func (a *alerts) reclaim() {
 	defer a.mu.Unlock()
 	close(a.lent)
 	for sequence := range a.lent {
-		a.terminal.Print(string(sequence))
+		a.print(string(sequence))
 	}
 	a.lent = nil
 }

@@ -12,11 +12,14 @@ import (
 
 	"roost/session"
 	"roost/session/board"
+	"roost/session/store"
 	"roost/ui/look"
+	"roost/ui/words"
 )
 
 // A boardPage shows a group's tasks, locks and notes.
 type boardPage struct {
+	group    string // as host:G on another machine
 	board    board.Board
 	problem  string
 	selected int // a task's id
@@ -29,11 +32,11 @@ type boardPage struct {
 
 // showBoard opens the board of the group named, else of the selected session's, else of one that is picked.
 func showBoard(d *desk, group string) error {
-	if row := d.list.Current(); group == "" && row != nil && row.Host == "" {
-		group = row.Group
+	if row := d.list.Current(); group == "" && row != nil && row.Group != "" {
+		group = words.OnHost(row, row.Group)
 	}
 	if group != "" {
-		d.pages.open(&boardPage{board: board.Board{Group: group}, problem: "reading the board…"})
+		d.pages.open(&boardPage{group: group, problem: "reading the board…"})
 		return nil
 	}
 	do(d.loop, "", session.Boards{}, func(groups []string, err error) {
@@ -55,18 +58,17 @@ func showBoard(d *desk, group string) error {
 }
 
 func (p *boardPage) follow(m *model) {
-	group := p.board.Group
 	if p.unwatch == nil {
 		p.watch(m.desk)
 	}
 	// Claims lapse as their sessions end.
 	stamp := fmt.Sprint(p.changes)
 	for _, row := range m.list.Rows() {
-		if row.Group == group || board.IsProject(group) {
+		if p.holds(&row) || board.IsProject(p.board.Group) {
 			stamp += fmt.Sprint(row.ID, row.Alive, row.Stint)
 		}
 	}
-	reload(m.loop, &p.reads, stamp, session.UseBoard{Verb: session.BoardList, Group: group}, func(used session.BoardUsed, err error) {
+	reload(m.loop, &p.reads, stamp, session.UseBoard{Verb: session.BoardList, Group: p.group}, func(used session.BoardUsed, err error) {
 		if err != nil {
 			p.problem = err.Error()
 			return
@@ -75,13 +77,14 @@ func (p *boardPage) follow(m *model) {
 	})
 }
 
+func (p *boardPage) holds(row *store.Row) bool { return words.OnHost(row, row.Group) == p.group }
+
 // watch counts the board's changes, until the page closes.
 func (p *boardPage) watch(d *desk) {
 	ctx, cancel := context.WithCancel(d.ctx)
-	group := p.board.Group
 	p.unwatch = cancel
 	d.background(func() step {
-		changes, err := session.WatchBoard(ctx, d.home, group)
+		changes, err := session.WatchBoard(ctx, d.home, p.group)
 		if err != nil {
 			return func() { d.status.report(err) }
 		}
@@ -128,7 +131,7 @@ func (p *boardPage) offer(d *desk, tasks []board.Task) {
 	var options []option
 	acts := map[string]func(){}
 	use := func(u session.UseBoard) {
-		u.Group = p.board.Group
+		u.Group = p.group
 		do(d.loop, "board", u, func(used session.BoardUsed, err error) {
 			if err == nil && len(used.Notices) > 0 {
 				d.status.say(used.Notices[0])
@@ -155,7 +158,7 @@ func (p *boardPage) offer(d *desk, tasks []board.Task) {
 			return session.UseBoard{Verb: session.BoardNote, Task: t.ID, Text: text}
 		})
 		for _, row := range d.list.Rows() {
-			if row.Group == p.board.Group && row.Host == "" && t.State == board.Open {
+			if p.holds(&row) && t.State == board.Open {
 				simple("assign to "+row.Name, session.BoardAssign, row.ID)
 			}
 		}
@@ -173,7 +176,7 @@ func (p *boardPage) offer(d *desk, tasks []board.Task) {
 func (p *boardPage) view(m *model, width, height int) (string, []string, []hint) {
 	t, b := m.theme, &p.board
 	tasks, at := p.order()
-	title := "Tasks of " + look.Inert(b.Group)
+	title := "Tasks of " + look.Inert(p.group)
 	hints := []hint{{"down", "move"}, {"submit", "add, assign, finish"}, {"back", "close"}}
 	var below []string
 	text := func(style look.Style, text string, limit int) {
@@ -220,5 +223,5 @@ func taskLine(t look.Theme, b *board.Board, task board.Task, width int) string {
 		state, style = "blocked", t.Muted
 	}
 	left := fmt.Sprintf("%s %s %s", t.Muted.On(look.Fit(fmt.Sprint("#", task.ID), 4)), style.On(look.Fit(state, 7)), look.Inert(task.Title))
-	return look.Spread(left, t.Muted.On(look.Cut(look.Inert(b.Standing(task)), width/3)), width)
+	return look.Spread(left, " "+t.Muted.On(look.Cut(look.Inert(b.Standing(task)), width/3)), width)
 }

@@ -91,7 +91,7 @@ func (p *comparePage) follow(m *model) {
 func (p *comparePage) press(m *model, key tea.KeyPressMsg) {
 	n, row := len(p.attempts), p.attempts[p.at].row
 	switch action := m.keys.action(key, true); {
-	case key.Code == tea.KeyRight && key.Mod == 0 || action == "down" || action == "complete":
+	case key.String() == "right" || action == "down" || action == "complete":
 		p.at = (p.at + 1) % n
 	case key.Code == tea.KeyLeft || action == "up" || key.String() == "shift+tab":
 		p.at = (p.at + n - 1) % n

@@ -8,6 +8,7 @@ import (
 	"roost/session"
 	"roost/session/store"
 	"roost/ui/look"
+	"roost/ui/words"
 )
 
 const (
@@ -21,16 +22,28 @@ type bin struct {
 	*desk
 	doomed  []string // a deletion that waits to be confirmed
 	until   time.Time
+	byKey   bool       // and not by a command, which takes other keys to type
 	deleted [][]string // ids, by deletion, for undo
 }
 
 func (b *bin) stopOrDelete() {
 	if !b.deleteIfConfirmed(b.keys.label("stop"), confirmWithin) {
+		b.byKey = true
 		stop(b.desk)
 	}
 }
 
-func (b *bin) deleteTyped() { b.deleteIfConfirmed("/rm", confirmTyped) }
+func (b *bin) deleteTyped() {
+	b.byKey = false
+	b.deleteIfConfirmed("/rm", confirmTyped)
+}
+
+// spare withdraws the question that the stop key asked, as any other key does.
+func (b *bin) spare() {
+	if b.byKey {
+		b.doomed = nil
+	}
+}
 
 // deleteIfConfirmed deletes the targets if these very sessions were asked for a moment ago. Else it asks.
 func (b *bin) deleteIfConfirmed(again string, within time.Duration) bool {
@@ -104,15 +117,19 @@ func (b *bin) restoreTyped(name string) error {
 }
 
 func (b *bin) pickDeleted() {
-	do(b.loop, "", session.Deleted{}, func(rows []store.Row, _ error) {
-		if len(rows) == 0 {
-			b.status.confirm("there is no deleted session")
-			return
+	b.background(func() step {
+		rows, _, err := session.DeletedAll(b.ctx, b.home) // the list names the machines that are down already
+		return func() {
+			if b.status.report(err); len(rows) == 0 {
+				b.status.confirm("there is no deleted session")
+				return
+			}
+			p := &picker{title: "Restore", prompt: "search", pick: b.restoreTyped}
+			for _, row := range rows {
+				help := row.DeletedAt.Local().Format("Jan 2 15:04 ") + words.OnHost(&row, row.Branch)
+				p.options = append(p.options, option{value: row.ID, label: look.Inert(row.Name), help: look.Inert(help)})
+			}
+			b.openPicker(p)
 		}
-		p := &picker{title: "Restore", prompt: "search", pick: b.restoreTyped}
-		for _, row := range rows {
-			p.options = append(p.options, option{value: row.ID, label: look.Inert(row.Name), help: look.Inert(row.DeletedAt.Local().Format("Jan 2 15:04 ") + row.Branch)})
-		}
-		b.openPicker(p)
 	})
 }

@@ -101,7 +101,7 @@ func (p *diffPage) comment(d *desk) {
 		c.Line, c.Quote = diffview.Number(at.Line), at.Line.Text
 		c.Removed, title = at.Line.Kind == worktree.Minus, fmt.Sprint(title, ":", c.Line)
 	}
-	box := &picker{title: "Comment on " + look.CutLeft(title, d.width-16), prompt: "what the agent should change", verb: "send", free: true}
+	box := &picker{title: "Comment on " + look.CutLeft(title, d.width-16), prompt: "what the agent should change", verb: "send", free: true, prose: true}
 	box.pick = func(text string) error {
 		c.Text = text
 		do(d.loop, "replies "+c.Session, c, func(sent session.Sent, err error) {

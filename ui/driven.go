@@ -21,14 +21,18 @@ func usageLines(d *desk, width int) (lines []string) {
 			nameWidth, modelWidth = max(nameWidth, look.Width(cells[0])), max(modelWidth, look.Width(cells[1]))
 		}
 	}
-	room := max(width-4*figureWidth-4, 8)
+	room := width - 4*figureWidth - 4
 	modelWidth = min(modelWidth, max(room/2, room-nameWidth))
 	nameWidth = min(nameWidth, room-modelWidth)
 	for i, cells := range table {
 		var line string
 		if cells != nil {
-			line = " " + look.Fit(look.Inert(cells[0]), nameWidth) + "  " + look.Fit(look.Inert(cells[1]), modelWidth)
-			for _, cell := range cells[2:] {
+			label, figures := look.Fit(look.Inert(cells[0]), nameWidth)+"  "+look.Fit(look.Inert(cells[1]), modelWidth), cells[2:]
+			if room < 20 { // the names share a column, and the context goes
+				label, figures = look.Fit(look.Inert(cells[0]+" "+cells[1]), width-3*figureWidth-2), cells[3:]
+			}
+			line = " " + label
+			for _, cell := range figures {
 				line += look.Right(cell, figureWidth)
 			}
 		}

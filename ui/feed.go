@@ -25,6 +25,7 @@ func (m *model) follow(watcher *session.Overview, seen []store.Row, machines []s
 			m.send(step(func() { m.machines = watcher.Machines(); m.takeRows(rows) }))
 		}
 	}()
+	m.alerts.raise(seen)
 	var onBeat <-chan time.Time
 	for {
 		rows, due := seen, false
@@ -37,7 +38,7 @@ func (m *model) follow(watcher *session.Overview, seen []store.Row, machines []s
 			due = true
 		}
 		if !slices.EqualFunc(seen, rows, sameButText) {
-			m.alerts.raise(seen, rows)
+			m.alerts.raise(rows)
 			due = true
 		}
 		if now := watcher.Machines(); !slices.Equal(now, machines) {

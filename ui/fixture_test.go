@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"roost/session"
+	"roost/session/board"
 	"roost/session/store"
 	"roost/signals"
 	"roost/ui/look"
@@ -93,6 +94,27 @@ func busyRows() []store.Row {
 		}
 	}
 	return rows
+}
+
+// meteredRows are driven, and have changed lines in worktrees.
+func meteredRows() []store.Row {
+	rows := busyRows()[:3]
+	for i := range rows {
+		row, n := &rows[i], int64(i+1)
+		row.Driven, row.Worktree, row.Added, row.Removed = true, "/w", 12*i*i+3, i
+		row.Context = store.Context{Used: 48_000 * (n + 1), Size: 200_000}
+		row.Spend("haiku", store.Usage{Tokens: store.Tokens{Input: 31_400 * n, Output: 900 * n}, Cost: 0.17 * store.Cost(i)})
+	}
+	return rows
+}
+
+func sampleBoard() board.Board {
+	user := board.Author{Who: "user"}
+	return board.Board{Group: "api", Notes: []board.Note{{By: "review", Text: "keep the public API as it is"}}, Tasks: []board.Task{
+		{ID: 1, Title: "agree on the limits", State: board.Done, By: user},
+		{ID: 2, Title: "write the limiter", State: board.Claimed, By: user, Owner: &board.Member{Name: "add rate limits"}, Detail: new("One bucket for each tenant.")},
+		{ID: 3, Title: "document the 429 response", State: board.Open, By: user, After: []int{2}},
+	}}
 }
 
 func (m *model) showScreen() {

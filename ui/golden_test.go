@@ -36,6 +36,13 @@ func goldenViews() []goldenView {
 		{name: "filter", rows: busyRows(), keys: "s:work s:needs\t\x0f" + down + "\x0f"},
 		{name: "folded", rows: busyRows(), keys: "\x13\x1b[F" + left + left},
 		{name: "help", rows: busyRows(), keys: "?"},
+		{name: "usage", rows: meteredRows(), keys: "/usage\r"},
+		{name: "metered", rows: meteredRows()},
+		{name: "board", rows: busyRows(), keys: "/tasks api\r", then: func(m *model) { m.pages.top().(*boardPage).board = sampleBoard() }},
+		{name: "match", rows: busyRows(), then: func(m *model) {
+			lines := []string{" $ go test ./auth", " --- FAIL: TestExpiry (0.05s)", " FAIL"}
+			m.pages.open(&textPage{title: "History of fix flaky auth test", lines: func(int) []string { return lines }, marked: 2})
+		}},
 		{name: "trouble", settings: `"histroyLines": 5, "keys": {"halt": "f2"}`, rows: busyRows(), keys: "fix it", then: func(m *model) {
 			m.status.report(errors.New("claude is not installed\nhint: install it, or choose another with /profile"))
 		}},

@@ -41,6 +41,9 @@ func (h *history) load() {
 }
 
 func (h *history) add(text string) {
+	if text == "" {
+		return
+	}
 	h.entries, h.at = withEntry(h.entries, text), 0
 	h.loop.change(historyFile, func(context.Context) error { return appendHistory(h.loop.home, text) }, nil)
 }

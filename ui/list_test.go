@@ -12,6 +12,7 @@ import (
 
 	"roost/session/store"
 	"roost/signals"
+	"roost/ui/look"
 	"roost/ui/roster"
 )
 
@@ -47,6 +48,40 @@ func TestFilters(t *testing.T) {
 		m.typeKeys(text)
 		if got := strings.Join(slices.Sorted(slices.Values(m.list.Order(""))), " "); got != want {
 			t.Errorf("%q shows %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestFindTakesANameOfSeveralWords(t *testing.T) {
+	m := testModel(t, "", 80, 24, busyRows())
+	for _, keys := range []string{"\x06the ", "new p", "\t"} {
+		m.typeKeys(keys)
+		if shown := m.list.Order(""); len(shown) > 3 || !slices.Contains(shown, "s7") || keys != "\x06the " && len(shown) != 1 {
+			t.Fatalf("after %q the list shows %q", keys, shown)
+		}
+	}
+	if m.typeKeys("n:a b"); m.tasks.text.Text() != "n:a b" {
+		t.Errorf("once the finding was over, the box held %q", m.tasks.text.Text())
+	}
+}
+
+func TestOnlyTwoStopKeysInARowDelete(t *testing.T) {
+	m := testModel(t, "", 80, 24, busyRows())
+	if m.typeKeys("\x18\x1br\x18"); len(m.bin.deleted) != 0 {
+		t.Error("stop, resume and stop deleted it")
+	}
+	if m.typeKeys("\x18" + down + "/rm\r/rm\r"); fmt.Sprint(m.bin.deleted) != "[[s0] [s1]]" {
+		t.Errorf("deleted: %v", m.bin.deleted)
+	}
+}
+
+func TestANearlyFullContextStandsOut(t *testing.T) {
+	for used, style := range map[int64]look.Style{79: look.Dark().Muted, 80: look.Dark().Asking, 95: look.Dark().Bad} {
+		row := store.Row{ID: "a", Meter: store.Meter{Driven: true, Context: store.Context{Used: used, Size: 100}}}
+		row.State = signals.Done
+		m := testModel(t, "", 120, 24, []store.Row{row})
+		if want := fmt.Sprintf("\x1b[%sm   %d%%", style, used); !strings.Contains(m.frame.content, want) {
+			t.Errorf("the screen lacks %q:\n%s", want, m.frame.content)
 		}
 	}
 }

@@ -67,6 +67,9 @@ func (m *model) input(msg tea.Msg) {
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
 		m.status.clear()
+		if m.keys.action(msg, true) != "stop" {
+			m.bin.spare()
+		}
 		m.press(msg)
 	case tea.PasteMsg:
 		m.paste(msg.Content)
@@ -110,6 +113,9 @@ func (m *model) paste(text string) {
 	if len(text)+len(m.panel.box().Text()) > store.MaxText {
 		m.status.report(errTooLong)
 		return
+	}
+	if m.panel == panel(&m.tasks) {
+		text = m.tasks.spelt(text)
 	}
 	m.panel.box().Insert(text)
 }

@@ -49,6 +49,7 @@ type textPage struct {
 	title       string
 	lines       func(width int) []string
 	top, height int
+	marked      int // a line that stands out, from 1
 }
 
 func (p *textPage) press(m *model, key tea.KeyPressMsg) {
@@ -72,7 +73,7 @@ func (p *textPage) press(m *model, key tea.KeyPressMsg) {
 
 const farDown = 1 << 30
 
-func (p *textPage) view(_ *model, width, height int) (string, []string, []hint) {
+func (p *textPage) view(m *model, width, height int) (string, []string, []hint) {
 	lines := p.lines(width)
 	p.top, p.height = max(0, min(p.top, len(lines)-height)), height
 	hints := []hint{{"back", "close"}}
@@ -81,6 +82,9 @@ func (p *textPage) view(_ *model, width, height int) (string, []string, []hint) 
 	}
 	lines = slices.Clone(lines[p.top:min(p.top+height, len(lines))])
 	for i := range lines {
+		if p.top+i+1 == p.marked {
+			lines[i] = m.theme.Selectable(true, lines[i][1:], width)
+		}
 		lines[i] = look.Cut(lines[i], width)
 	}
 	return p.title, lines, hints

@@ -70,5 +70,8 @@ func (s *panels) unsent() []string {
 	if reply := s.replying(); reply != nil {
 		texts = append(texts, reply.text.Text())
 	}
+	if p := s.picking(); p != nil {
+		texts = append(texts, p.unsent())
+	}
 	return texts
 }

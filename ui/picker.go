@@ -24,6 +24,7 @@ type picker struct {
 	prompt  string
 	verb    string // what submitting a line of text does; by default, save
 	options []option
+	prose   bool // what was typed is worth keeping, if it is not sent
 	free    bool // what was typed may be taken as it is
 	pick    func(value string) error
 
@@ -33,6 +34,13 @@ type picker struct {
 }
 
 func (p *picker) box() *editor.Box { return &p.query }
+
+func (p *picker) unsent() string {
+	if p.prose {
+		return p.query.Text()
+	}
+	return ""
+}
 
 // matches returns the options that hold every word of the query, those whose label starts with it first.
 func (p *picker) matches() []option {
@@ -62,6 +70,7 @@ func (p *picker) press(m *model, key tea.KeyPressMsg) {
 	last := max(0, len(found)-1)
 	switch m.keys.action(key, false) {
 	case "back", "quit":
+		m.history.add(p.unsent())
 		m.panel = p.opening
 	case "up", "cycleModel":
 		p.menu.at = (p.menu.at + last) % (last + 1)

@@ -54,9 +54,7 @@ func (p *replyPanel) putAway(drafts map[string]string) {
 func (p *replyPanel) sync(d *desk) {
 	row := d.list.Current()
 	if p.id != "" && d.list.Row(p.id) == nil {
-		if !p.text.Empty() {
-			d.history.add(p.text.Take())
-		}
+		d.history.add(p.text.Take())
 		row = nil
 	}
 	if row == nil {

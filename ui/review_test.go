@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -141,6 +142,25 @@ func TestDiffKeepsItsPlaceWhenReadAgain(t *testing.T) {
 	want := p.changes.Cursor()
 	if p.changes.Set(diffOf(sampleFiles()[1:]...)); p.changes.Cursor() != want || want.Line.New != 1 {
 		t.Errorf("the cursor went from %+v to %+v", want, p.changes.Cursor())
+	}
+}
+
+func TestACommentThatIsNotSentIsKept(t *testing.T) {
+	m := testModel(t, "", 80, 24, fanoutRows())
+	openDiff(m)
+	if m.typeKeys("\rsecond thoughts"); !slices.Contains(m.unsent(), "second thoughts") {
+		t.Errorf("quitting would keep %q", m.unsent())
+	}
+	if m.typeKeys(esc); !slices.Contains(m.history.entries, "second thoughts") {
+		t.Errorf("the history holds %q", m.history.entries)
+	}
+}
+
+func TestCompareMovesWithNumLockOn(t *testing.T) {
+	m := testModel(t, "", 80, 24, fanoutRows())
+	openCompare(m)
+	if m.typeKeys("\x1b[1;129C"); m.pages.top().(*comparePage).at != 1 {
+		t.Error("the right arrow did not go to the next attempt")
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"os/signal"
 	"runtime"
 	"syscall"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -33,6 +34,7 @@ func Run(ctx context.Context, home store.Home, dir string) error {
 	if err != nil {
 		return err
 	}
+	opened := time.Now()
 	watcher, err := session.WatchAll(ctx, home)
 	if err != nil {
 		terminal.Close()
@@ -42,7 +44,8 @@ func Run(ctx context.Context, home store.Home, dir string) error {
 	// Detect would run `tmux info` before the first frame.
 	profile := colorprofile.Env(os.Environ())
 	m := newModel(ctx, home, loadSetup(home, dir))
-	m.keyboard.terminal, m.alerts.terminal = terminal, terminal
+	m.keyboard.terminal = terminal
+	m.alerts.print, m.alerts.opened, m.alerts.counts = terminal.Print, opened, map[string]int{}
 	m.colours = colours{known: home.Terminal(), profile: profile}
 	m.theme = m.colours.theme()
 	m.width, m.height = terminal.Size()

@@ -3,18 +3,17 @@ package ui
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"roost/session"
+	"roost/session/worktree"
 	"roost/ui/look"
 )
 
-const (
-	maxMatches  = 500
-	maxLogLines = 5000
-)
+const maxMatches = 500
 
-// grep offers the matching lines, and selects the session of the one picked.
+// grep offers the matching lines.
 func grep(d *desk, pattern string) error {
 	if pattern == "" {
 		return errors.New("there is nothing to search for\nhint: /grep PATTERN")
@@ -31,19 +30,45 @@ func grep(d *desk, pattern string) error {
 				d.giveBack(&d.tasks.text, "/grep "+pattern)
 				return
 			}
-			p := &picker{title: "Lines with " + look.Inert(pattern), prompt: "narrow them down", pick: func(id string) error {
-				d.tasks.kept = ""
-				d.list.Narrow(d.tasks.filter(), "")
-				d.list.Reveal(id)
-				return nil
+			p := &picker{title: "Lines with " + look.Inert(pattern), prompt: "narrow them down", pick: func(value string) error {
+				i, err := strconv.Atoi(value)
+				showMatch(d, matches[i])
+				return err
 			}}
-			for _, match := range matches {
-				p.options = append(p.options, option{value: match.Session, label: look.Cut(look.Inert(match.Name), 24), help: look.Inert(match.Line)})
+			for i, match := range matches {
+				p.options = append(p.options, option{value: strconv.Itoa(i), label: look.Cut(look.Inert(match.Name), 24), help: look.Inert(match.Line)})
 			}
 			d.openPicker(p)
 		}
 	})
 	return nil
+}
+
+// showMatch selects a match's session, and opens its history at that line.
+func showMatch(d *desk, match session.Match) {
+	d.tasks.kept = ""
+	d.list.Narrow(d.tasks.filter(), "")
+	d.list.Reveal(match.Session)
+	page := &textPage{title: "History of " + look.Inert(match.Name), top: match.Number - d.height/2, marked: match.Number}
+	showText(d, page, func() (string, error) {
+		return session.Do(d.ctx, d.home, session.Screen{Session: match.Session, History: true})
+	})
+}
+
+// showText opens the page once its text has been read.
+func showText(d *desk, page *textPage, read func() (string, error)) {
+	d.background(func() step {
+		text, err := read()
+		if err != nil {
+			return func() { d.status.report(err) }
+		}
+		var lines []string
+		for line := range strings.Lines(text) {
+			lines = append(lines, " "+strings.ReplaceAll(worktree.Printable(strings.TrimSuffix(line, "\n")), "\t", "    "))
+		}
+		page.lines = func(int) []string { return lines }
+		return func() { d.pages.open(page) }
+	})
 }
 
 func pickHistory(d *desk) {
@@ -67,19 +92,10 @@ func showLog(d *desk) {
 		d.status.report(errNoSelection)
 		return
 	}
-	id, title := row.ID, "Log of "+look.Inert(row.Name)
-	d.background(func() step {
+	id := row.ID
+	showText(d, &textPage{title: "Log of " + look.Inert(row.Name), top: farDown}, func() (string, error) {
 		var log strings.Builder
-		if err := session.Log(d.ctx, d.home, id, false, &log); err != nil {
-			return func() { d.status.report(err) }
-		}
-		all := strings.Split(strings.TrimRight(log.String(), "\n"), "\n")
-		var lines []string
-		for _, line := range all[max(0, len(all)-maxLogLines):] {
-			lines = append(lines, " "+look.Inert(line))
-		}
-		return func() {
-			d.pages.open(&textPage{title: title, lines: func(int) []string { return lines }, top: farDown})
-		}
+		err := session.Log(d.ctx, d.home, id, false, &log)
+		return log.String(), err
 	})
 }

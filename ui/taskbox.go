@@ -3,11 +3,13 @@ package ui
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"roost/session"
+	"roost/session/store"
 	"roost/ui/editor"
 	"roost/ui/look"
 	"roost/ui/roster"
@@ -19,6 +21,7 @@ var errTooLong = errors.New("a task or a reply holds at most 1 MiB\nhint: put th
 type taskBox struct {
 	text    editor.Box
 	kept    string // a filter that stays while the box is used for other things
+	finding bool   // the find key opened it: a space is part of the name, and does not make it a task
 	menu    menu
 	folders folders
 }
@@ -46,7 +49,16 @@ func (b *taskBox) completions() []completion {
 	return append(commandCompletions(b.text.Text(), inTasks), b.folders.completions(b.text.Text())...)
 }
 
+// spelt returns typed or pasted text as the box takes it.
+func (b *taskBox) spelt(text string) string {
+	if b.finding = b.finding && b.filtering(); b.finding {
+		return strings.ReplaceAll(text, " ", `\ `)
+	}
+	return text
+}
+
 func (b *taskBox) press(m *model, key tea.KeyPressMsg) {
+	key.Text = b.spelt(key.Text)
 	action, found := m.keys.action(key, b.text.Empty()), b.completions()
 	if b.menu.press(action, &b.text, found) {
 		return
@@ -92,9 +104,7 @@ func (b *taskBox) submit(m *model, action string) {
 func (b *taskBox) back(m *model, quit bool) {
 	switch {
 	case !b.text.Empty():
-		if text := b.unsent(); text != "" {
-			m.history.add(text)
-		}
+		m.history.add(b.unsent())
 		b.text.Take()
 	case quit:
 		m.quit()
@@ -119,10 +129,9 @@ func (m *model) open() {
 
 func find(d *desk) {
 	d.closePanel()
-	if text := d.tasks.unsent(); text != "" {
-		d.history.add(text)
-	}
+	d.history.add(d.tasks.unsent())
 	d.tasks.text.Set("n:")
+	d.tasks.finding = true
 }
 
 func nextAsking(d *desk) {
@@ -164,9 +173,19 @@ func (b *taskBox) view(m *model, width, height int) panelView {
 	case row == nil:
 		v.hints = []hint{{"submit", "fold or unfold"}, {"mark", "mark all"}, {"group", "regroup"}, {"help", "keys"}}
 	case !row.Alive:
-		v.hints = []hint{{"reply", "reply"}, {"resume", "resume"}, {"stop", "delete"}, {"help", "keys"}}
+		v.hints = slices.Concat([]hint{{"reply", "reply"}, {"resume", "resume"}}, reviewHints(row), []hint{{"stop", "delete"}, {"help", "keys"}})
 	default:
-		v.hints = []hint{{"attach", "attach"}, {"reply", "reply"}, {"stop", "stop"}, {"nextAsking", "next that needs you"}, {"help", "keys"}}
+		v.hints = slices.Concat([]hint{{"attach", "attach"}, {"reply", "reply"}}, reviewHints(row), []hint{{"stop", "stop"}, {"nextAsking", "next that needs you"}, {"help", "keys"}})
 	}
 	return v
+}
+
+func reviewHints(row *store.Row) []hint {
+	switch {
+	case row.Added+row.Removed == 0:
+		return nil
+	case row.Worktree == "":
+		return []hint{{"diff", "diff"}}
+	}
+	return []hint{{"diff", "diff"}, {"merge", "merge"}}
 }

@@ -18,20 +18,20 @@ type Filter struct {
 
 const filterKinds = "snopgdh"
 
-// ParseFilter returns the zero filter unless every word is a term.
+// ParseFilter returns the zero filter unless every word is a term. In a term, a backslash keeps a space.
 func ParseFilter(text string) Filter {
+	if start := strings.TrimSpace(text); len(start) < 2 || start[1] != ':' {
+		return Filter{} // without reading all of a long task
+	}
 	terms := map[byte][]string{}
-	for word := range strings.FieldsSeq(text) {
-		word = strings.ToLower(word)
+	for word := range strings.FieldsSeq(strings.ReplaceAll(text, `\ `, "\x00")) {
+		word = strings.ToLower(strings.ReplaceAll(word, "\x00", " "))
 		if len(word) < 2 || word[1] != ':' || !strings.Contains(filterKinds, word[:1]) {
 			return Filter{}
 		}
 		terms[word[0]] = append(terms[word[0]], word[2:])
 	}
-	if len(terms) == 0 {
-		return Filter{}
-	}
-	return Filter{source: strings.TrimSpace(text), terms: terms}
+	return Filter{source: strings.TrimLeft(text, " "), terms: terms}
 }
 
 // String returns the filter as typed, or "" for the zero value.

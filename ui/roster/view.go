@@ -3,6 +3,7 @@ package roster
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -14,9 +15,12 @@ import (
 )
 
 const (
-	maxNameWidth  = 34
-	maxHostWidth  = 14
-	meterMinWidth = 100 // of a list that has room for the meter's column
+	maxNameWidth = 34
+	maxHostWidth = 14
+
+	// The least widths of a list that has room for these columns.
+	detailMinWidth = 64
+	meterMinWidth  = 100
 )
 
 // Options say how the rows are drawn.
@@ -51,7 +55,7 @@ func (l *List) View(o Options, width, height int) ([]string, time.Time) {
 		if it.row != nil {
 			p.countWidth = max(p.countWidth, look.Width(p.Lines(it.row.Count)))
 		}
-		if it.row != nil && o.Details && width >= 64 {
+		if it.row != nil && o.Details && width >= detailMinWidth {
 			p.metered = p.metered || it.row.Driven && width >= meterMinWidth
 			p.detailWidth = max(p.detailWidth, min(look.Width(detail(it.row)), width/5))
 		}
@@ -125,7 +129,11 @@ func (p *rowPainter) row(row *store.Row, marked bool) string {
 		least = time.Second
 	}
 	right := " " + unread + p.Muted.On(fmt.Sprintf("%4s", p.age(cmp.Or(row.ChangedAt, row.CreatedAt), least))) + " "
-	if counts := p.Lines(row.Count); counts != "" || p.countWidth > 0 && p.detailWidth > 0 {
+	counts := p.Lines(row.Count)
+	if p.width < detailMinWidth && row.State == signals.NeedsInput {
+		counts = "" // the question needs the room
+	}
+	if counts != "" || p.countWidth > 0 && p.detailWidth > 0 {
 		right = look.Spaces(2+p.countWidth-look.Width(counts)) + counts + right
 	}
 	if p.metered {
@@ -204,5 +212,12 @@ func (p *rowPainter) meter(row *store.Row) string {
 	if row.Driven {
 		context, tokens, cost = row.Context.String(), store.Count(row.Tokens.Input+row.Tokens.Output), row.Cost.String()
 	}
-	return p.Muted.On(look.Right(context, 6) + look.Right(tokens, 7) + look.Right(cost, 7))
+	style := p.Muted
+	switch percent := 100 * row.Context.Used / cmp.Or(row.Context.Size, math.MaxInt64); {
+	case percent >= 95:
+		style = p.Bad
+	case percent >= 80:
+		style = p.Asking
+	}
+	return style.On(look.Right(context, 6)) + p.Muted.On(look.Right(tokens, 7)+look.Right(cost, 7))
 }

@@ -42,7 +42,7 @@ func Queue(row *store.Row) string {
 	return strings.Join(parts, "; ")
 }
 
-// OnHost returns a path on a row's machine, as scp writes it.
+// OnHost returns a path or a name on a row's machine, as scp writes it.
 func OnHost(row *store.Row, dir string) string {
 	if row.Host == "" {
 		return dir
