@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -41,10 +42,12 @@ func testModel(t testing.TB, settings string, width, height int, rows []store.Ro
 	s.dir = "/home/me/src/api"
 	m := newModel(ctx, home, s)
 	m.send, m.now = func(tea.Msg) {}, func() time.Time { return noon }
+	var jobs sync.WaitGroup // they may write in the home, which is removed afterwards
+	m.start = jobs.Go
+	t.Cleanup(jobs.Wait)
 	m.theme, m.width, m.height = look.Dark(), width, height
 	m.list.SetRows(rows)
 	m.refresh()
-	t.Cleanup(m.work.running.Wait)
 	return m
 }
 

@@ -13,10 +13,11 @@ import (
 
 // A loop runs slow work off the event loop, and brings its outcome back.
 type loop struct {
-	ctx  context.Context
-	home store.Home
-	send func(tea.Msg)
-	now  func() time.Time
+	ctx   context.Context
+	home  store.Home
+	send  func(tea.Msg)
+	start func(job func()) // on a goroutine
+	now   func() time.Time
 
 	status status // where errors go
 	work   work
@@ -37,11 +38,11 @@ type work struct {
 
 // background runs a job off the event loop, and then the step that it returns, if any, on it.
 func (l *loop) background(job func() step) {
-	go func() {
+	l.start(func() {
 		if next := job(); next != nil {
 			l.send(next)
 		}
-	}()
+	})
 }
 
 // change is background for a job that must finish even if the list is closed.

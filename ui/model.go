@@ -25,7 +25,7 @@ type model struct {
 }
 
 func newModel(ctx context.Context, home store.Home, s setup) *model {
-	l := &loop{ctx: ctx, home: home, now: time.Now}
+	l := &loop{ctx: ctx, home: home, now: time.Now, start: func(job func()) { go job() }}
 	d := &desk{loop: l, setup: s, list: rememberedList(home, s.settings.GroupBy), history: history{loop: l}}
 	d.panel, d.drafts = &d.tasks, map[string]string{}
 	m := &model{desk: d, bin: bin{desk: d}}

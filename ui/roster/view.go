@@ -130,8 +130,8 @@ func (p *rowPainter) row(row *store.Row, marked bool) string {
 	}
 	right := " " + unread + p.Muted.On(fmt.Sprintf("%4s", p.age(cmp.Or(row.ChangedAt, row.CreatedAt), least))) + " "
 	counts := p.Lines(row.Count)
-	if p.width < detailMinWidth && row.State == signals.NeedsInput {
-		counts = "" // the question needs the room
+	if p.width < detailMinWidth && (row.State == signals.NeedsInput || row.State == signals.Working) {
+		counts = "" // what it asks or does needs the room
 	}
 	if counts != "" || p.countWidth > 0 && p.detailWidth > 0 {
 		right = look.Spaces(2+p.countWidth-look.Width(counts)) + counts + right

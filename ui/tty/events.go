@@ -34,7 +34,6 @@ func (d *decoder) patience() (wait time.Duration, waiting bool) {
 	return answerWait, len(d.buf) > 0 && !d.pasting()
 }
 
-
 // rest gives up the bytes of an unfinished event.
 func (d *decoder) rest() []Event {
 	rest := d.buf
