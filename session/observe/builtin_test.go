@@ -41,6 +41,7 @@ var agents = map[string]agent{
 		failed:  "∷ API Error: 400 out of\n  luck\n" + claudeBox,
 		dialogs: []dialog{
 			{"─\n Bash command\n Make a file\n╌\n touch x\n╌\n Do you want to proceed?\n ❯ 1. Yes\n   2. No\n\n tab to amend · esc to cancel", "Do you want to proceed?", "touch x", "Yes|No", down},
+			{"─\n Bash command · from the general-purpose agent\n Make a file\n\n╌\n touch x\n╌\n\n Do you want to proceed?\n ❯ 1. Yes\n   2. No\n\n esc to cancel", "Do you want to proceed?", "touch x", "Yes|No", down},
 			{"─\n Trust this folder?\n\n /project\n\n Files here can run code.\n\n ❯ No, exit\n   Yes\n\n enter to confirm · esc to cancel", "Trust this folder?", "/project", "No, exit|Yes", down},
 			{"  1. Old\n  2. List\n─\n  Ask\n\n  Which colour?\n  ❯ 1. Red\n       A red one\n    2. Blue\n\n  enter to select", "Which colour?", "", "Red|Blue", down},
 		},
