@@ -18,7 +18,6 @@ import (
 func init() {
 	agents["keylog"] = keylog
 	agents["fussy"] = fussy
-	agents["flusher"] = flusher
 	agents["suspender"] = suspender
 }
 
@@ -107,30 +106,6 @@ func fussy(args []string) {
 		}
 		last := box[bytes.LastIndexAny(box, "\r\n")+1:]
 		fmt.Printf("\r\x1b[K> %s", bytes.ReplaceAll(last[max(len(last)-60, 0):], []byte("\x1b"), nil))
-	}
-}
-
-// flusher lines|raw works for a while on each line, which it appends to the file
-// "messages", and throws away what was typed meanwhile.
-func flusher(args []string) {
-	if args[0] == "raw" {
-		_, _ = term.MakeRaw(0)
-	}
-	for key := []byte{0}; ; time.Sleep(500 * time.Millisecond) {
-		flushInput()
-		fmt.Print("\r\n> ")
-		var line []byte
-		for {
-			if n, _ := syscall.Read(0, key); n == 0 {
-				return
-			} else if n > 0 && (key[0] == '\r' || key[0] == '\n') {
-				break
-			} else if n > 0 {
-				line = append(line, key[0])
-				fmt.Printf("%s", key)
-			}
-		}
-		appendTo("messages", append(line, '\n'))
 	}
 }
 

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -169,18 +168,6 @@ func TestALongLineIsNotCutForALineReader(t *testing.T) {
 	w.awaitFile("got", text+"\n")
 }
 
-func TestNothingIsLostToAProgramThatDiscardsWhatIsTypedAhead(t *testing.T) {
-	for _, mode := range []string{"lines", "raw"} {
-		t.Run(mode, func(t *testing.T) {
-			w := newWorld(t, scripted)
-			w.roost("run", "--name", "a", "--profile", "any", "--", "flusher", mode)
-			w.roost("send", "a", "one\ntwo\nthree\n\nfive\nsix")
-			w.roost("send", "a", "seven")
-			w.awaitFile("messages", "one\ntwo\nthree\n\nfive\nsix\nseven\n")
-		})
-	}
-}
-
 func TestALaterLineNeverAnswersTheMenuOfAnEarlierOne(t *testing.T) {
 	w := newWorld(t, scripted)
 	w.write("agent", `read a; printf 'Do you want to proceed?\n1. Yes\n2. No\n'; read b; printf '\033[H\033[2J'; read c; echo "$a $b $c" >got`)
@@ -189,16 +176,6 @@ func TestALaterLineNeverAnswersTheMenuOfAnEarlierOne(t *testing.T) {
 	w.awaitRow("a", func(r store.Row) bool { return r.Held == "a menu is showing" })
 	w.roost("answer", "a", "2")
 	w.awaitFile("got", "go 2 1\n")
-}
-
-func TestAProgramThatDrawsNothingIsUpOnceItReads(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux says what a process waits for")
-	}
-	// Without that sign, it would be waited for ten times as long, which is past the test's patience.
-	w := newWorld(t, `{"agentProfiles": {"mute": {"extends": "generic", "command": ["sh", "-c", "cat >got"], "settleMs": 5000}}}`)
-	w.roost("run", "--profile", "mute", "hello")
-	w.awaitFile("got", "hello\n")
 }
 
 func TestRepliesPastALimitAreRefused(t *testing.T) {

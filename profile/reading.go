@@ -36,6 +36,9 @@ type Reading struct {
 	// Pick is how a menu's choice is made: one of the Pick constants.
 	Pick string `json:"pick,omitempty"`
 
+	// InverseMenus finds what no pattern can: choices under a question, of which one is in inverse video.
+	InverseMenus bool `json:"inverseMenus,omitempty"`
+
 	// LastLines, if set, hides from the patterns all but that many lines,
 	// counted up from the last one that is not blank.
 	LastLines int `json:"lastLines,omitempty" range:"0 1000"`

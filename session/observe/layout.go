@@ -122,6 +122,25 @@ func (r *reader) readReported(question string, plain bool) *menu {
 	return nil
 }
 
+// readInverse reads the choices under the last question on the screen if one is in inverse video, else nil.
+func (r *reader) readInverse() *menu {
+	const farthest = 14 // rows from the question to the screen's end
+	text := r.frame.text
+	at := bytes.LastIndex(text, []byte("?\n"))
+	if at < 0 || bytes.Count(text[at:], newline) > farthest {
+		return nil
+	}
+	y := bytes.Count(text[:at], newline)
+	m := r.readMenu(y, "")
+	if m.highlighted == 0 || m.choices[0].y <= y || m.choices[0].y > y+2 {
+		return nil
+	}
+	if c := m.choices[m.highlighted-1]; !r.screen.Cell(c.x, c.y).Inverse || !r.shaded(c) {
+		return nil
+	}
+	return m
+}
+
 // touches reports whether row y is within rows first to last, or at most a blank line away.
 func touches(first, last, y int) bool { return first-2 <= y && y <= last+2 }
 

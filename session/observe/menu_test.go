@@ -33,15 +33,15 @@ func TestMenusOfEveryLayoutAreRead(t *testing.T) {
 		{"Proceed?\n❯ 1. Yes    2. No", "Proceed?", "Yes|No", right, true},
 		{"Proceed?  ❯ Yes    No", "Proceed?", "Yes|No", right, false},
 		{"◆  Proceed?\n│  ● Yes / ○ No\n└", "◆ Proceed?", "Yes|No", right, true},
-		{"Proceed?\n\n  " + inverse(" Allow once ") + "  Deny\n\n←/→ move", "Proceed?", "Allow once|Deny", right, false},
-		{"Proceed?\n" + inverse("[ Yes ]") + "  [ No ]", "Proceed?", "Yes|No", right, false},
+		{"Proceed?\n\n  " + inverse(" Allow once ") + "  Deny\n\n←/→ move", "Proceed?", "Allow once|Deny", right, true},
+		{"Proceed?\n" + inverse("[ Yes ]") + "  [ No ]", "Proceed?", "Yes|No", right, true},
 		{"Proceed?\n" + inverse("Yes") + "\nNo\nEnter to select", "Proceed?", "Yes|No", down, true},
 		{"Proceed with it\n\n  " + inverse("Yes") + "\n  No", "Proceed with it", "Yes|No", down, false},
 		{"Proceed?\n\x1b[44mYes\x1b[m\nNo", "Proceed?", "Yes|No", down, false},
-		{"Proceed?\n" + inverse("1. Yes") + "\n2. No", "Proceed?", "Yes|No", down, false},
+		{"Proceed?\n" + inverse("1. Yes") + "\n2. No", "Proceed?", "Yes|No", down, true},
 		{"Proceed?\n\x1b[44m    1. Yes\x1b[m\n    2. No", "Proceed?", "Yes|No", down, false},
 	} {
-		readings := map[string]profile.Reading{"dialog": {Dialog: "Proceed(?![^]*Proceed)"}, "waiting": {Waiting: "Proceed(?![^]*Proceed)"}}
+		readings := map[string]profile.Reading{"dialog": {Dialog: "Proceed(?![^]*Proceed)"}, "waiting": {Waiting: "Proceed"}}
 		if c.generic {
 			readings["generic"] = builtin(t, "generic")
 		}
@@ -65,6 +65,13 @@ func TestMenusOfEveryLayoutAreRead(t *testing.T) {
 	}
 }
 
+func TestTheQuestionIsTheLatestAndNotItsFooter(t *testing.T) {
+	b := newBench(t, 60, profile.Reading{Waiting: "Do you want|Enter to confirm"})
+	if b.draw("Do you want tea? y\nok\nDo you want milk?\nEnter to confirm"); b.Question != "Do you want milk?" {
+		t.Errorf("got %+v", b.Status)
+	}
+}
+
 func TestWhatIsNoMenuHasNoChoices(t *testing.T) {
 	for _, text := range []string{
 		"Name? (first/last) ",
@@ -72,10 +79,14 @@ func TestWhatIsNoMenuHasNoChoices(t *testing.T) {
 		"Name? (y/n) y\n",
 		"Name?\n" + inverse("T") + "ype it here\nor not",
 		"Name?\n\n\n\nsome output\n" + inverse("a status bar"),
-		"Name?\n" + inverse("Enter") + " to send  Esc to leave",
+		"Name?\n" + inverse("Tab") + " to send  Esc to leave",
 		"Name?\n> some  words",
 	} {
-		b := newBench(t, 60, profile.Reading{Waiting: `Name\?`})
+		b := newBench(t, 60, builtin(t, "generic"))
+		if b.draw(text); b.Menu {
+			t.Errorf("generic, %q: got %+v", text, b.Status)
+		}
+		b = newBench(t, 60, profile.Reading{Waiting: `Name\?`})
 		if b.draw(text); b.Choices != nil || b.Menu || b.State != signals.NeedsInput {
 			t.Errorf("%q: got %+v", text, b.Status)
 		}
@@ -107,7 +118,7 @@ func TestAReportOfNoKindTakesTextOnlyWhereThatIsSafe(t *testing.T) {
 func TestAnyScreenGivesChoicesThatCanBeMadeOrAnError(t *testing.T) {
 	parts := []string{"\n", "\n", " ", "  ", "?", ":", "1. ", "2) ", "[1] ", "❯ ", "○ ", "/", "(y/n)", "[", "]", "(Y)es", "[n]o", "<", ">", "Yes", "你", "\x1b[7m", "\x1b[m", "│", "─"}
 	rapid.Check(t, func(rt *rapid.T) {
-		b := newBench(t, rapid.IntRange(2, 40).Draw(rt, "cols"), profile.Reading{Dialog: `\?`})
+		b := newBench(t, rapid.IntRange(2, 40).Draw(rt, "cols"), rapid.SampledFrom([]profile.Reading{{Dialog: `\?`}, {Waiting: `\?|$`}, {InverseMenus: true}}).Draw(rt, "reading"))
 		b.draw("?" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 0, 40).Draw(rt, "screen"), ""))
 		for n := range b.Choices {
 			if way, err := b.Way(n + 1); err == nil && way.Key == "" && way.Moves == nil && way.Away == nil || len(b.Choices) < 2 {

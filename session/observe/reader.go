@@ -27,11 +27,12 @@ func (v view) lacks(old view) bool {
 // A reader runs a profile's patterns over the screen.
 type reader struct {
 	profile.Patterns
-	screen      *screen.Screen
-	titleID     *profile.Pattern
-	id          string // what that last found
-	lastLines   int
-	clear, pick string
+	screen       *screen.Screen
+	titleID      *profile.Pattern
+	id           string // what that last found
+	lastLines    int
+	clear, pick  string
+	inverseMenus bool
 
 	frame, spare frame
 	view         view // of frame
@@ -55,7 +56,7 @@ type frame struct {
 
 func newReader(s *screen.Screen, r profile.Reading) *reader {
 	patterns, _ := r.Compile() // settings are checked as they are loaded
-	return &reader{Patterns: patterns, screen: s, lastLines: r.LastLines, clear: r.Clear, pick: r.Pick}
+	return &reader{Patterns: patterns, screen: s, lastLines: r.LastLines, clear: r.Clear, pick: r.Pick, inverseMenus: r.InverseMenus}
 }
 
 func (r *reader) hasWorking() bool { return r.Working != nil || r.WorkingTitle != nil }
@@ -143,10 +144,32 @@ func (r *reader) readDialog(v *view, top int) {
 			v.menu = &menu{question: signals.Inert(withoutSpinner(title), maxQuestion)}
 			v.Undrawn = true
 		}
-	} else if m, ok := r.Waiting.Find(&r.region); ok {
+	} else if m, ok := r.findQuestion(); ok {
 		v.Waiting = matchedLine(&r.region, m)
 		v.menu = r.readAsked(rowOf(m), v.Waiting)
+	} else if r.inverseMenus && !v.boxed {
+		if v.menu = r.readInverse(); v.menu != nil {
+			v.Dialog = v.menu.question
+		}
 	}
+}
+
+// findQuestion returns the waiting pattern's lowest match on a line that asks something, since
+// answered questions stay on a screen that scrolls. With none, it returns the first match.
+func (r *reader) findQuestion() (profile.Match, bool) {
+	best, found := r.Waiting.Find(&r.region)
+	text := r.region.Bytes()
+	for m, start, more := best, 0, found; more; m, more = r.Waiting.Find(&r.line) {
+		if bytes.ContainsRune(lineAt(text, start+m.Start), '?') {
+			best.Span = profile.Span{Start: start + m.Start, End: start + m.End}
+		}
+		start += m.End
+		if start += rowStart(text[start:], 1); start == len(text) {
+			break
+		}
+		r.line.Set(text[start:])
+	}
+	return best, found
 }
 
 func (r *reader) readPrompt(v *view, top int) {

@@ -111,6 +111,7 @@ func (a *Agent) submitUntilTaken(ctx context.Context, text string, pasted bool) 
 
 func (a *Agent) submit(ctx context.Context, text string) (err error) {
 	a.input.Wait(ctx)
+	a.typist.asOfLine = a.pty.flushes.Load()
 	a.Console.Submitted()
 	a.locked(func(now time.Time) {
 		if a.status.ExitCode != nil || ctx.Err() != nil {

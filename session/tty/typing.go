@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"roost/signals"
+	"roost/screen"
 )
 
 const (
@@ -20,11 +20,12 @@ const (
 // before each prompt, and must be given a line only when they wait for one.
 type typist struct {
 	begun     bool
-	flushes   int64 // those that do not count, being of its start
+	ofStart   int64 // how many flushes do not count, being of its start
+	asOfLine  int64 // how many there had been when it was last given a line
 	attentive bool  // it has been seen to wait for its terminal, so that there is something to go by
 }
 
-func (a *Agent) discards() bool { return a.pty.flushes.Load() > a.typist.flushes }
+func (a *Agent) discards() bool { return a.pty.flushes.Load() > a.typist.ofStart }
 
 // awaitReady waits until what is typed next will not be thrown away.
 func (a *Agent) awaitReady(ctx context.Context) {
@@ -32,7 +33,7 @@ func (a *Agent) awaitReady(ctx context.Context) {
 		a.awaitListening(ctx)
 		// Setting a terminal to raw mode often flushes it, once.
 		if a.typist.begun = true; !a.pty.readsLines() {
-			a.typist.flushes = a.pty.flushes.Load()
+			a.typist.ofStart = a.pty.flushes.Load()
 		}
 		a.typist.attentive = a.holds(func() bool { return !a.status.Boxed }) && a.reading()
 	}
@@ -41,26 +42,26 @@ func (a *Agent) awaitReady(ctx context.Context) {
 	}
 }
 
-// awaitAttention waits until the agent wants input: it reads, asks, or shows its prompt.
-// Failing that, a while must do, which for one that discards is a while with no output.
+// awaitAttention waits until the agent wants input, which is best seen from its reading.
+// Failing that a while must do, which for one that discards is a while with no output.
 func (a *Agent) awaitAttention(ctx context.Context) {
-	start, limit := time.Now(), landTime
-	if a.typist.attentive {
-		limit = busyTime
-	}
+	start := time.Now()
 	a.awaitAgent(ctx, func() bool {
 		if a.reading() {
 			a.typist.attentive = true
 			return true
 		}
-		return a.holds(func() bool {
-			if a.discards() && a.printed.After(start) {
-				start = a.printed
-			}
-			quiet := time.Since(a.printed) > submitGap && time.Since(start) > submitGap
-			asks := a.status.Box || a.status.Reason == signals.ReasonPrompt || a.status.State == signals.NeedsInput
-			return quiet && asks && (!a.typist.attentive || !a.pty.readsLines()) || time.Since(start) > limit
-		})
+		var quiet time.Duration
+		a.Console.With(func(*screen.Screen) { quiet = min(time.Since(a.printed), time.Since(start)) })
+		switch discards := a.discards(); {
+		case discards && a.typist.attentive:
+			return quiet > busyTime
+		case discards:
+			return quiet > boxTime || quiet > submitGap && a.pty.flushes.Load() > a.typist.asOfLine
+		case a.typist.attentive: // a shell may have started a program with an event loop
+			return time.Since(start) > stopTime
+		}
+		return time.Since(start) > landTime
 	})
 }
 
@@ -91,6 +92,7 @@ func (a *Agent) typeLines(ctx context.Context, text string) (string, error) {
 // typeAndAwait types keys and waits until they have been read.
 func (a *Agent) typeAndAwait(ctx context.Context, keys []byte) error {
 	start, flushes, awaited := time.Now(), a.pty.flushes.Load(), a.typist.attentive && a.reading()
+	a.typist.asOfLine = flushes
 	a.input.Write(keys, nil)
 	if !a.awaitRead(ctx) {
 		return errors.New("the agent ended before it had read it")
