@@ -130,7 +130,9 @@ func TestHoppingSwapsModesAndCarriesKeysAlong(t *testing.T) {
 	w.say("a", everyMode)
 	term.await("modes are on")
 	term.press("1" + altDown + "2")
-	term.await(`b · alt\+← or ctrl\+\] detaches`)
+	term.awaitThat("the banner was shown", func(*screen.Screen) bool {
+		return strings.Contains(string(term.raw), "b · alt+← or ctrl+] detaches")
+	})
 	term.awaitThat("a's modes are off", func(s *screen.Screen) bool { return s.Modes() == screen.Modes{} && s.Title() == "b" })
 	term.awaitThat("the banner has gone", func(s *screen.Screen) bool { return !strings.Contains(string(s.AppendAll(nil, false)), "detaches") })
 	term.press(altUp + "3")

@@ -69,7 +69,20 @@ func TestAListKilledOnAFarSessionRestoresTheTerminalOnce(t *testing.T) {
 	}
 	n.near.kill(list.cmd.Process.Pid)
 	list.awaitRestored()
-	list.awaitThat("one warden has parked the cursor", func(s *screen.Screen) bool { return strings.Count(string(list.raw), "\x1b[999;1H") == 1 })
+	list.awaitThat("one warden has parked the cursor", func(*screen.Screen) bool { return strings.Count(string(list.raw), "\x1b[999;1H") == 1 })
+}
+
+func TestAClientKilledWhileAHopWaitsForAMachineRestoresTheTerminal(t *testing.T) {
+	n := scriptedNetwork(t, "")
+	n.near.keylog("a")
+	term := n.near.attachToA()
+	n.stall()
+	term.press(altDown)
+	if !eventually(func() bool { return n.connections() > 0 }) {
+		t.Fatal("the hop never tried the machine")
+	}
+	n.near.kill(term.cmd.Process.Pid)
+	term.awaitRestored()
 }
 
 func TestALinkThatFallsSilentIsGivenUpAtBothEnds(t *testing.T) {

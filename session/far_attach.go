@@ -17,7 +17,8 @@ import (
 const attachVerb = "attach"
 
 // Dial returns a connection to attach to the session with that id, on whichever machine. It closes when ctx ends.
-func Dial(ctx context.Context, home store.Home, id string) (*Conn, error) {
+// On another machine no host can restore the terminal should this process be killed, so told is kept able to.
+func Dial(ctx context.Context, home store.Home, id string, told func(undo []byte)) (*Conn, error) {
 	host, there := locate(ctx, home, id)
 	if host == "" {
 		c, _, err := Connect(ctx, home.Session(id))
@@ -34,7 +35,7 @@ func Dial(ctx context.Context, home store.Home, id string) (*Conn, error) {
 	}
 	go func() {
 		defer standIn.Close()
-		left, err := remote.StandIn(home, standIn, s, func(end remote.Answer) error { return farError(host, end) })
+		left, err := remote.StandIn(home, standIn, s, told, func(end remote.Answer) error { return farError(host, end) })
 		if errors.Is(err, remote.ErrDropped) {
 			err = fmt.Errorf("%s: %w; the session goes on there\nhint: attach again when it is back", host, err)
 		}

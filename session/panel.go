@@ -27,7 +27,7 @@ type Panel struct {
 // OpenPanel attaches to the session with that id until ctx ends or Close.
 // With a size the panel types, sets the size and holds queued replies; with none it only looks.
 func OpenPanel(ctx context.Context, home store.Home, id string, size *wire.Size) (*Panel, error) {
-	c, err := Dial(ctx, home, id)
+	c, err := Dial(ctx, home, id, func([]byte) {})
 	if err != nil {
 		return nil, err
 	}

@@ -44,18 +44,19 @@ type standIn struct {
 	input  chan Input
 	leave  context.CancelCauseFunc
 
-	warden *warden
+	told   func(undo []byte)
 	shown  bool
 	unsent []byte // output that the mirror has, and the terminal was too slow to take
 
 	mu     sync.Mutex
 	mirror *screen.Screen
-	serial uint64 // of the mirror's modes, as the warden was last told
+	serial uint64 // of the mirror's modes, when told was last called
 }
 
 // StandIn serves a client's attach request as a host would, from a stream that an attach request opened.
-// end gives the error that the stream's End holds.
-func StandIn(home store.Home, client *wire.Conn, s *Stream, end func(Answer) error) (wire.Left, error) {
+// told gets the bytes that would restore the terminal, whenever they change. end gives the error that the stream's End holds.
+func StandIn(home store.Home, client *wire.Conn, s *Stream, told func(undo []byte), end func(Answer) error) (wire.Left, error) {
+	defer told(nil)
 	defer s.CloseWrite()
 	request, err := wire.Receive[wire.Request](client)
 	fd, ok := client.TakeFile()
@@ -72,11 +73,6 @@ func StandIn(home store.Home, client *wire.Conn, s *Stream, end func(Answer) err
 	if err != nil {
 		return wire.Left{}, err
 	}
-	var w *warden
-	if !a.Panel {
-		w, _ = startWarden(file, a.Modes) // no reason to keep the user from a session
-		defer w.dismiss()
-	}
 	typed := a.Typed
 	a.Bindings, a.Typed, a.Modes = map[string][]string{wire.Detach: {leaveKey}}, nil, nil
 	if err := Send(s, a); err != nil {
@@ -85,7 +81,7 @@ func StandIn(home store.Home, client *wire.Conn, s *Stream, end func(Answer) err
 
 	ctx, leave := context.WithCancelCause(context.Background())
 	defer leave(nil)
-	t := &standIn{home: home, file: file, stream: s, input: make(chan Input, maxPending), leave: leave, warden: w}
+	t := &standIn{home: home, file: file, stream: s, input: make(chan Input, maxPending), leave: leave, told: told}
 	t.mirror = screen.New(cmp.Or(a.Cols, store.DefaultCols), cmp.Or(a.Rows, store.DefaultRows), 0)
 	go t.sendInput(ctx)
 	go t.takeNotes(client)
@@ -188,7 +184,7 @@ func (t *standIn) show(value json.RawMessage) error {
 	return err
 }
 
-// reflect comes before the terminal gets out, so that no mode is ever on that the warden does not know of.
+// reflect comes before the terminal gets out, so that no mode is ever on that could not be undone.
 func (t *standIn) reflect(out []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -196,7 +192,7 @@ func (t *standIn) reflect(out []byte) {
 	t.mirror.TakeAnswers()
 	if serial := t.mirror.ModeSerial(); serial != t.serial {
 		t.serial = serial
-		t.warden.tell(t.undo())
+		t.told(t.undo())
 	}
 }
 

@@ -80,17 +80,22 @@ func Run(ctx context.Context, home store.Home, o Options) (Result, error) {
 	}
 	defer t.restore()
 	environ.RenewSSHAgent(home)
-	stay := stay{terminal: t, alerts: o.Alerts, signals: make(chan os.Signal, 4)}
+	stay := stay{terminal: t, home: home, self: own, alerts: o.Alerts, signals: make(chan os.Signal, 4)}
+	modes := cmp.Or(o.Modes, t.modes)
+	if strings.Contains(o.Start, ":") || len(session.Hosts(ctx)) > 0 {
+		stay.warden, _ = startWarden(modes) // no reason to keep the user from a session
+		defer stay.warden.dismiss()
+	}
 	signal.Notify(stay.signals, syscall.SIGWINCH, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT)
 	defer signal.Stop(stay.signals)
 
-	c, err := session.Dial(context.WithoutCancel(ctx), home, o.Start)
+	c, err := stay.dial(ctx, o.Start)
 	if result.Ended = errors.Is(err, session.ErrNoHost); result.Ended {
 		return result, nil
 	} else if err != nil {
 		return result, err
 	}
-	request := wire.Attach{Bindings: bound, Typed: o.Typed, Modes: cmp.Or(o.Modes, t.modes), Probing: o.Probe}
+	request := wire.Attach{Bindings: bound, Typed: o.Typed, Modes: modes, Probing: o.Probe}
 	if o.Probe {
 		t.probe()
 	}
@@ -101,7 +106,7 @@ func Run(ctx context.Context, home store.Home, o Options) (Result, error) {
 		left, err := stay.visit(ctx, c, request)
 		request.Typed, request.Probing, result.Shown = left.Typed, left.Probing, stay.shown
 		if left.Action == wire.Previous || left.Action == wire.Next {
-			if c, result.Last = neighbour(ctx, home, o.Order, result.Last, left.Action, own); c != nil {
+			if c, result.Last = stay.neighbour(ctx, o.Order, result.Last, left.Action); c != nil {
 				continue
 			}
 		}
@@ -113,9 +118,9 @@ func Run(ctx context.Context, home store.Home, o Options) (Result, error) {
 }
 
 // neighbour connects to the next session that runs, going round the order. With no other, that is the same one.
-func neighbour(ctx context.Context, home store.Home, order []string, from, action, own string) (*session.Conn, string) {
+func (s *stay) neighbour(ctx context.Context, order []string, from, action string) (*session.Conn, string) {
 	if order = slices.Clone(order); order == nil {
-		order = everySession(ctx, home)
+		order = everySession(ctx, s.home)
 	}
 	if action == wire.Previous {
 		slices.Reverse(order)
@@ -124,10 +129,10 @@ func neighbour(ctx context.Context, home store.Home, order []string, from, actio
 	down := map[string]bool{} // machines, so that each is waited for once
 	for _, id := range slices.Concat(order[at+1:], order[:max(at, 0)], []string{from}) {
 		machine, _, _ := strings.Cut(id, ":")
-		if id == own || down[machine] {
+		if id == s.self || down[machine] {
 			continue
 		}
-		c, err := session.Dial(context.WithoutCancel(ctx), home, id)
+		c, err := s.dial(ctx, id)
 		if err == nil {
 			return c, id
 		}
@@ -157,9 +162,17 @@ func wayOut(names []string) string {
 
 type stay struct {
 	*terminal
+	home    store.Home
+	self    string // the session that this process runs in
+	warden  *warden
 	alerts  <-chan []byte
 	signals chan os.Signal
 	shown   bool
+}
+
+// dial returns a connection that outlasts ctx, so that the host can be asked to leave.
+func (s *stay) dial(ctx context.Context, id string) (*session.Conn, error) {
+	return session.Dial(context.WithoutCancel(ctx), s.home, id, s.warden.tell)
 }
 
 // visit hands the terminal to one host, and returns once it has let go or died.

@@ -39,13 +39,15 @@ func openTerminal() (*terminal, error) {
 	}
 	t := &terminal{fd: syscall.Stdin}
 	var err error
-	if t.modes, err = wire.GetTermios(t.fd); err == nil {
-		_, err = term.MakeRaw(t.fd)
+	if t.modes, err = wire.GetTermios(t.fd); err != nil {
+		return nil, err
+	} else if t.own, err = reopen(t.fd); err != nil {
+		return nil, err
+	} else if _, err = term.MakeRaw(t.fd); err != nil {
+		t.restore()
+		return nil, err
 	}
-	if err == nil {
-		t.own, err = reopen(t.fd)
-	}
-	return t, err
+	return t, nil
 }
 
 // reopen returns a descriptor that a host can make non-blocking for itself alone: on a

@@ -11,6 +11,7 @@ import (
 	"roost/session"
 	"roost/session/remote"
 	"roost/session/store"
+	"roost/ui/attach"
 )
 
 // linkCommand is what ssh runs on another machine.
@@ -23,8 +24,8 @@ func linkCommand() *cobra.Command {
 
 func wardenCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: remote.WardenVerb, Hidden: true, Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return remote.Ward() },
+		Use: attach.WardenVerb, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return attach.Ward() },
 	}
 }
 

@@ -1,4 +1,4 @@
-package remote
+package attach
 
 import (
 	"encoding/json"
@@ -6,14 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
-	"time"
 
-	"roost/session/outlet"
 	"roost/session/wire"
 )
 
-// WardenVerb is the first argument of a warden: a process that restores a terminal if the client that
-// attached it to another machine is killed. A host does that for its own clients, but the far one cannot.
+// WardenVerb is the first argument of a warden: a process that restores the terminal if its client is
+// killed. A host does that for its own clients, but one on another machine cannot.
 const WardenVerb = "session-warden"
 
 // A will is how to restore the terminal as it now stands.
@@ -29,15 +27,16 @@ type warden struct {
 	will  will
 }
 
-func startWarden(terminal *os.File, modes *wire.Termios) (*warden, error) {
+// startWarden is for a terminal that is raw, and had those modes.
+func startWarden(modes *wire.Termios) (*warden, error) {
 	self, selfErr := os.Executable()
-	raw, rawErr := wire.GetTermios(int(terminal.Fd()))
+	raw, rawErr := wire.GetTermios(syscall.Stdout)
 	if err := errors.Join(selfErr, rawErr); err != nil {
 		return nil, err
 	}
 	cmd := exec.Command(self, WardenVerb)
 	// In a session of its own, it is spared what is sent to the client's job, and may write though it is not in the foreground.
-	cmd.Stdout, cmd.Dir, cmd.SysProcAttr = terminal, "/", &syscall.SysProcAttr{Setsid: true}
+	cmd.Stdout, cmd.Dir, cmd.SysProcAttr = os.Stdout, "/", &syscall.SysProcAttr{Setsid: true}
 	in, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -46,7 +45,7 @@ func startWarden(terminal *os.File, modes *wire.Termios) (*warden, error) {
 		return nil, err
 	}
 	w := &warden{cmd, json.NewEncoder(in), will{Raw: raw, Modes: modes}}
-	_ = w.wills.Encode(w.will) // as in tell
+	w.tell(nil)
 	return w, nil
 }
 
@@ -65,18 +64,15 @@ func (w *warden) dismiss() {
 }
 
 // Ward is a warden's whole life: it reads wills until the client has died, and carries out the last on standard output.
-func Ward() error {
+func Ward() (err error) {
 	var last will
-	for wills := json.NewDecoder(os.Stdin); wills.Decode(&last) == nil; {
-	}
-	terminal, err := outlet.Open(syscall.Stdout, "terminal")
-	if err != nil {
-		return err
+	for wills := json.NewDecoder(os.Stdin); err == nil; {
+		err = wills.Decode(&last)
 	}
 	wire.RestoreTermios(syscall.Stdout, last.Raw, last.Modes)
-	if last.Undo != nil {
-		_ = terminal.SetWriteDeadline(time.Now().Add(lastWord))
-		_, err = terminal.Write(append(last.Undo, wire.Bottom...))
+	if last.Undo == nil {
+		return nil
 	}
+	_, err = os.Stdout.Write(append(last.Undo, wire.Bottom...))
 	return err
 }
