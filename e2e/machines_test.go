@@ -114,7 +114,9 @@ func TestAReplyLandsOnceWhereverTheConnectionIsCut(t *testing.T) {
 		before, _ := n.answers()
 		var cutting sync.WaitGroup
 		cutting.Go(func() {
-			eventually(func() bool { begun, _ := n.answers(); return begun > before })
+			if !eventually(func() bool { begun, _ := n.answers(); return begun > before }) {
+				t.Error("the reply never reached the far side")
+			}
 			n.setDown(true)
 			n.setDown(false)
 		})
@@ -134,10 +136,7 @@ func TestALaunchIsNotDoubledByACutOrByGivingUp(t *testing.T) {
 		awaitRows(n.far, 1)
 
 		lost, gaveUp := n.lostAnswer(), n.near.command(run...)
-		n.cutting(func(toFar bool, sent int) bool { n.down = lost(toFar, sent); return n.down }, func() {
-			check(t, gaveUp.Start())
-			eventually(func() bool { n.mu.Lock(); defer n.mu.Unlock(); return n.down })
-		})
+		n.cutting(func(toFar bool, sent int) bool { n.down = lost(toFar, sent); return n.down }, func() { check(t, gaveUp.Start()) })
 		check(t, gaveUp.Process.Signal(os.Interrupt))
 		_ = gaveUp.Wait()
 		n.near.fails("box is unreachable", run...)
@@ -154,12 +153,13 @@ func TestALaunchIsNotDoubledByACutOrByGivingUp(t *testing.T) {
 func TestWaitAndLogGoOnAfterACut(t *testing.T) {
 	onNetworks(t, "", func(t *testing.T, n *network) {
 		n.far.keylog("a")
+		n.overhear("asked")
 		log, wait := n.near.open("log", "--follow", "box:a"), n.near.open("wait", "box:a")
 		n.far.say("a", "first\r\n")
 		log.await("first")
-		// Once wait has a connection, a later command's round trip gives it the time to ask.
-		eventually(func() bool { return n.connections() == 2 })
-		n.near.row("box:a")
+		if !eventually(func() bool { return strings.Contains(n.near.read("asked"), `"Wait"`) }) {
+			t.Fatal("wait never asked:", wait.text())
+		}
 		n.setDown(true)
 		n.far.say("a", "second\r\n")
 		n.far.roost("stop", "a")

@@ -141,6 +141,19 @@ func (w *world) useSSH(script string) {
 	w.env = append(w.env, "PATH="+w.path("bin")+":"+binDir)
 }
 
+// overhear copies all that the near side tells its ssh from now on to a file.
+func (n *network) overhear(name string) {
+	near, ssh := n.near, filepath.Join(binDir, "ssh")
+	if own := near.read("bin/ssh"); own != "" {
+		near.write("ssh", own)
+		ssh = near.path("ssh")
+	}
+	tee, err := exec.LookPath("tee")
+	check(near.t, err)
+	// Not a pipeline, whose shell would keep the link open once ssh has ended.
+	near.useSSH(fmt.Sprintf(`exec bash -c 'exec "$0" "$@" < <(%q -a %q)' %q "$@"`, tee, near.path(name), ssh))
+}
+
 func (n *network) serve(listener net.Listener) {
 	for {
 		c, err := listener.Accept()

@@ -103,20 +103,37 @@ func (p *page) awaitTrue(script string) {
 	}
 }
 
-// click presses the mouse on an element once it shows and is enabled. It finds the element by
-// script, since the page may replace it between two of chromedp's own steps.
-func (p *page) click(selector string) {
+// reach runs a script on an element, e, with its middle, at, once it shows, is enabled and has nothing over it.
+func (p *page) reach(selector, then string) (x, y float64) {
 	p.t.Helper()
-	var x, y float64
 	script := fmt.Sprintf(`[document.querySelector(%q)].map(e => {
 		e.scrollIntoView({block: 'nearest'});
 		const box = e.getBoundingClientRect(), at = [box.x + box.width / 2, box.y + box.height / 2];
-		return !e.disabled && e.contains(document.elementFromPoint(...at)) && at.join(' ');
-	})`, selector)
+		if (e.disabled || !e.contains(document.elementFromPoint(...at))) return false;
+		%s;
+		return at.join(' ');
+	})`, selector, then)
 	if !eventually(func() bool { _, err := fmt.Sscan(p.eval(script), &x, &y); return err == nil }) {
 		p.t.Fatalf("%s cannot be clicked; the page shows:\n%s", selector, p.text("body"))
 	}
-	p.do(chromedp.MouseClickXY(x, y))
+	return x, y
+}
+
+// click finds an element and clicks it in one step, since a live page may move it between two.
+func (p *page) click(selector string) {
+	p.t.Helper()
+	p.reach(selector, "e.focus(); e.click()")
+}
+
+// mouse presses the real mouse on an element that stays where it is, and calls meanwhile before it lets go.
+func (p *page) mouse(selector string, meanwhile ...func()) {
+	p.t.Helper()
+	x, y := p.reach(selector, "")
+	p.do(chromedp.MouseEvent("mousePressed", x, y, chromedp.ButtonLeft, chromedp.ClickCount(1)))
+	for _, f := range meanwhile {
+		f()
+	}
+	p.do(chromedp.MouseEvent("mouseReleased", x, y, chromedp.ButtonLeft, chromedp.ClickCount(1)))
 }
 
 // press types as a keyboard does, where a key that the page takes makes no character. chromedp's own makes one regardless.

@@ -86,7 +86,7 @@ func TestPageControlPassesBetweenViewers(t *testing.T) {
 		p.click(".row")
 		p.await(panel, "a is up")
 	}
-	desk.click("#screen")
+	desk.mouse("#screen")
 	desk.press("zzz")
 
 	desk.click("#control")
@@ -104,7 +104,7 @@ func TestPageControlPassesBetweenViewers(t *testing.T) {
 	desk.press("xjn1") // neither typed nor taken for shortcuts
 	phone.eval(`[new DataTransfer()].map(data => (data.setData('text/plain', 'pasted é'),
 		document.activeElement.dispatchEvent(new ClipboardEvent('paste', {clipboardData: data}))))`)
-	phone.click("#keybar button:last-child")
+	phone.mouse("#keybar button:last-child")
 	typed += "\x1b[200~pasted é\x1b[201~\r"
 	s.awaitFile("a.keys", typed)
 	desk.awaitTrue(`!document.querySelector('dialog[open]')`)
@@ -126,6 +126,19 @@ func TestPageControlPassesBetweenViewers(t *testing.T) {
 	desk.await("#control", "Take control")
 	s.roost("send", "a", "free")
 	s.awaitFile("a.keys", typed+"\x1b[200~free\x1b[201~\r")
+}
+
+func TestPageTakesAClickOnARowThatChangesUnderIt(t *testing.T) {
+	s := newWorld(t, "").web("--no-open")
+	b := newBrowser(t)
+	s.keylog("a")
+	p := b.open(s.url)
+	p.await(".row", "a is up")
+	p.mouse(".row", func() {
+		s.say("a", "\r\nbusy")
+		p.await(".row", "busy")
+	})
+	p.await("#name", "^a$")
 }
 
 func TestPageNeverRetakesControl(t *testing.T) {

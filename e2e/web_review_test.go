@@ -133,6 +133,7 @@ func TestASessionDeletedOnAnotherMachineIsListedAndRestored(t *testing.T) {
 	}
 	s.expect(200, `^\[{"id":"`+there+`".*"id":"`+here, "GET", "/api/deleted", "")
 	s.expect(200, `^{"id":"`+there, "POST", "/api/deleted/"+there+"/restore", "")
+	s.expect(200, `^\[{"name":"box","up":true}\]$`, "GET", "/api/machines", "")
 	n.setDown(true)
 	if out, errs, status := n.near.try("", "restore"); status != 0 || !matches("^"+here, out) || !matches("box is unreachable", errs) {
 		t.Errorf("restore exited %d:\n%s\n%s", status, out, errs)

@@ -139,6 +139,13 @@ func TestWebNamesBadInput(t *testing.T) {
 	s.keylog("a")
 	s.expect(400, "not this request's JSON", "POST", "/api/sessions", `{"task": `)
 	s.expect(400, `unknown field \\"profil\\"`, "POST", "/api/sessions", `{"profil": "demo"}`)
+	s.expect(400, "must be an object", "POST", "/api/sessions", `[]`)
+	s.expect(400, `"command\\" takes an array`, "POST", "/api/sessions", `{"command": "ls"}`)
+	s.expect(400, `"afterTurn\\" takes true or false`, "POST", "/api/sessions/a/send", `{"afterTurn": "yes"}`)
+	s.expect(400, "history takes 1 or 0", "GET", "/api/sessions/a/screen?history=yes", "")
+	s.expect(400, "needs a path", "POST", "/api/sessions/a/comment", `{"text": "why?"}`)
+	s.expect(400, "needs into and conflicts", "POST", "/api/sessions/a/hand-over", "")
+	s.expect(422, `cannot name a machine.*ssh/config"}$`, "POST", "/api/sessions", `{"host": "-x"}`)
 	s.expect(400, "more than one", "POST", "/api/sessions", `{} {}`)
 	s.expect(422, `"error":"there is no directory.*"hint":`, "POST", "/api/sessions", `{"dir": "missing"}`)
 	s.expect(422, "limit of 1 MiB", "POST", "/api/sessions/a/send", `{"text": "`+strings.Repeat("x", store.MaxText+1)+`"}`)
@@ -166,6 +173,7 @@ func TestWebDoesARepeatedRequestOnce(t *testing.T) {
 	if first, again, other := start("1"), start("1"), start("2"); first != again || first == other || len(s.rows()) != 2 {
 		t.Errorf("got %s%s%s", first, again, other)
 	}
+	s.expect(201, `"name":"different"`, "POST", "/api/sessions", `{"command": ["true"], "name": "different"}`, "Idempotency-Key", "1")
 }
 
 func TestWebKeepsTheTokenOutOfTheBrowsersArguments(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -60,16 +59,10 @@ func (o *Overview) Machines() []Machine {
 	return slices.Clone(o.machines)
 }
 
-// rowNews is how a machine's rows differ from the last that it sent. The first on a stream has them all.
-type rowNews struct {
-	Rows []store.Row `json:",omitempty"`
-	Gone []string    `json:",omitempty" far:"session"`
-}
-
 func (o *Overview) followMachine(i int, host string) {
 	for backoff := (remote.Backoff{}); ; {
 		began := time.Now()
-		err := subscribe(o.ctx, host, watchVerb, Done{}, func(news rowNews) error {
+		err := subscribe(o.ctx, host, watchVerb, Done{}, func(news RowNews) error {
 			o.takeNews(i, news)
 			return nil
 		})
@@ -85,7 +78,7 @@ func (o *Overview) followMachine(i int, host string) {
 	}
 }
 
-func (o *Overview) takeNews(i int, news rowNews) {
+func (o *Overview) takeNews(i int, news RowNews) {
 	defer o.signal()
 	o.farMu.Lock()
 	defer o.farMu.Unlock()
@@ -96,7 +89,7 @@ func (o *Overview) takeNews(i int, news rowNews) {
 	for _, row := range news.Rows {
 		o.farRows[row.ID] = row
 	}
-	for _, id := range news.Gone {
+	for _, id := range news.Removed {
 		delete(o.farRows, id)
 	}
 }
@@ -118,7 +111,7 @@ func (o *Overview) lose(i int, err error) {
 // newsTime is the least time between two pieces of news.
 const newsTime = 20 * time.Millisecond
 
-// serveWatch sends this machine's rows. It tidies as a list that was open here would.
+// serveWatch sends this machine's rows, all of them first. It tidies as a list that was open here would.
 func serveWatch(ctx context.Context, home store.Home, _ Done, s *remote.Stream) (Done, error) {
 	open := s.UntilClosed(ctx)
 	w, err := Watch(open, home)
@@ -127,20 +120,16 @@ func serveWatch(ctx context.Context, home store.Home, _ Done, s *remote.Stream) 
 	}
 	var tidying sync.WaitGroup
 	defer tidying.Wait()
-	var sent map[string]store.Row
-	for {
-		var news rowNews
-		now, tidy := map[string]store.Row{}, sent == nil
-		for _, row := range w.Rows() {
-			if now[row.ID] = row; !reflect.DeepEqual(row, sent[row.ID]) {
-				news.Rows, tidy = append(news.Rows, row), tidy || row.Interrupted && !sent[row.ID].Interrupted
-			}
-			delete(sent, row.ID)
-		}
-		if news.Gone = slices.Collect(maps.Keys(sent)); sent == nil || len(news.Rows)+len(news.Gone) > 0 {
+	sent, interrupted := SentRows{}, map[string]bool{}
+	for first := true; ; first = false {
+		news, tidy := sent.Update(w.Rows()), first
+		if first || !news.Empty() {
 			_ = remote.Emit(s, news) // the context hears of a dead link
 		}
-		if sent = now; tidy {
+		for _, row := range news.Rows {
+			tidy, interrupted[row.ID] = tidy || row.Interrupted && !interrupted[row.ID], row.Interrupted
+		}
+		if tidy {
 			tidying.Go(func() { _, _ = Tidy{}.run(ctx, home) }) // a row that stays interrupted says so
 		}
 		time.Sleep(newsTime)

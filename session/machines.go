@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -83,7 +84,7 @@ func route[R any](ctx context.Context, home store.Home, a Action[R]) (string, Ac
 	}
 	if name := given.FieldByName("Host"); host == "" && name.IsValid() {
 		if field, host = "Host", name.String(); host != "" && !named(ctx, home, host) {
-			return "", a, errors.Join(config.CheckHost(host), errUnnamed)
+			return "", a, cmp.Or(config.CheckHost(host), errUnnamed)
 		}
 	}
 	if host == "" {

@@ -1,11 +1,10 @@
 package web
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 
 	"roost/session"
 	"roost/session/store"
@@ -20,6 +19,7 @@ func routes(home store.Home, rows *feed) http.Handler {
 	done := newOutcomes()
 	for pattern, e := range map[string]endpoint{
 		"GET /api/choices":                             choices,
+		"GET /api/machines":                            machines,
 		"GET /api/sessions":                            list(session.ListAll),
 		"POST /api/sessions":                           launch,
 		"GET /api/sessions/{session}":                  act[session.Show](nil),
@@ -37,12 +37,12 @@ func routes(home store.Home, rows *feed) http.Handler {
 		"POST /api/sessions/{session}/stop":            act[session.Stop](nil),
 		"POST /api/sessions/{session}/resume":          revive[session.Resume],
 		"GET /api/sessions/{session}/replies":          act[session.Replies](nil),
-		"PUT /api/sessions/{session}/replies/{seq}":    act(func(a *session.EditReply, r *http.Request) error { return seq(r, &a.Seq) }),
-		"DELETE /api/sessions/{session}/replies/{seq}": act(func(a *session.CancelReply, r *http.Request) error { return seq(r, &a.Seq) }),
+		"PUT /api/sessions/{session}/replies/{seq}":    act(func(a *session.EditReply, r request) error { return r.seq(&a.Seq) }),
+		"DELETE /api/sessions/{session}/replies/{seq}": act(func(a *session.CancelReply, r request) error { return r.seq(&a.Seq) }),
 		"GET /api/sessions/{session}/diff":             act[session.Diff](nil),
-		"POST /api/sessions/{session}/comment":         act[session.Comment](nil),
+		"POST /api/sessions/{session}/comment":         act(needsPath),
 		"POST /api/sessions/{session}/merge":           merge,
-		"POST /api/sessions/{session}/hand-over":       act[session.HandOver](nil),
+		"POST /api/sessions/{session}/hand-over":       act(needsConflicts),
 		"GET /api/sessions/{session}/compare":          compare,
 		"POST /api/sessions/{session}/keep":            keep,
 		"GET /api/deleted":                             list(session.DeletedAll),
@@ -50,11 +50,11 @@ func routes(home store.Home, rows *feed) http.Handler {
 		"DELETE /api/deleted/{session}":                act[session.Purge](nil),
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			if r.Method != http.MethodGet {
-				r = r.WithContext(context.WithoutCancel(r.Context())) // a lost connection leaves nothing half done
+			if asked, err := readRequest(home, w, r); err != nil {
+				fail(w, err)
+			} else {
+				done.once(asked, func() outcome { return e(asked) }).write(w)
 			}
-			r.Body = http.MaxBytesReader(w, r.Body, maxBody)
-			done.once(r, func() outcome { return e(home, r) }).write(w)
 		})
 	}
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
@@ -63,16 +63,16 @@ func routes(home store.Home, rows *feed) http.Handler {
 	return mux
 }
 
-type endpoint func(store.Home, *http.Request) outcome
+type endpoint func(request) outcome
 
 // act returns the endpoint of an action. If there is a fill, it adds what the URL says.
-func act[A session.Action[R], R any](fill func(*A, *http.Request) error) endpoint {
-	return func(home store.Home, r *http.Request) outcome {
-		return result(do(home, r, fill))
+func act[A session.Action[R], R any](fill func(*A, request) error) endpoint {
+	return func(r request) outcome {
+		return result(do(r, fill))
 	}
 }
 
-func do[A session.Action[R], R any](home store.Home, r *http.Request, fill func(*A, *http.Request) error) (result R, err error) {
+func do[A session.Action[R], R any](r request, fill func(*A, request) error) (result R, err error) {
 	var action A
 	if err = decode(r, &action); err == nil && fill != nil {
 		err = fill(&action, r)
@@ -80,24 +80,22 @@ func do[A session.Action[R], R any](home store.Home, r *http.Request, fill func(
 	if err != nil {
 		return result, err
 	}
-	return session.Do(r.Context(), home, action)
-}
-
-func seq(r *http.Request, n *int) (err error) {
-	if *n, err = strconv.Atoi(r.PathValue("seq")); err != nil {
-		return malformed(errors.New("a reply is named by its number, seq"))
-	}
-	return nil
+	return session.Do(r.Context(), r.home, action)
 }
 
 func list(all func(context.Context, store.Home) ([]store.Row, []session.Machine, error)) endpoint {
-	return func(home store.Home, r *http.Request) outcome {
-		rows, _, err := all(r.Context(), home)
+	return func(r request) outcome {
+		rows, _, err := all(r.Context(), r.home)
 		return result(append([]store.Row{}, rows...), err)
 	}
 }
 
-func launch(home store.Home, r *http.Request) outcome {
+func machines(r request) outcome {
+	_, all, err := session.ListAll(r.Context(), r.home)
+	return result(append([]session.Machine{}, all...), err)
+}
+
+func launch(r request) outcome {
 	var asked struct {
 		session.Launch
 		Fanout []string // the agents, which hides the launch's own field
@@ -105,9 +103,9 @@ func launch(home store.Home, r *http.Request) outcome {
 	if err := decode(r, &asked); err != nil {
 		return failure(err)
 	} else if len(asked.Fanout) == 0 {
-		return started(session.Do(r.Context(), home, asked.Launch)).created()
+		return started(session.Do(r.Context(), r.home, asked.Launch)).created()
 	}
-	fanned, err := session.Do(r.Context(), home, session.Fanout{Launch: asked.Launch, Agents: asked.Fanout})
+	fanned, err := session.Do(r.Context(), r.home, session.Fanout{Launch: asked.Launch, Agents: asked.Fanout})
 	return result(struct {
 		Rows    []store.Row `json:"rows"`
 		Notices []string    `json:"notices,omitempty"`
@@ -115,8 +113,8 @@ func launch(home store.Home, r *http.Request) outcome {
 }
 
 // revive is the endpoint of an action that brings a session back.
-func revive[A session.Action[session.Launched]](home store.Home, r *http.Request) outcome {
-	return started(do[A](home, r, nil))
+func revive[A session.Action[session.Launched]](r request) outcome {
+	return started(do[A](r, nil))
 }
 
 func started(l session.Launched, err error) outcome {
@@ -126,15 +124,9 @@ func started(l session.Launched, err error) outcome {
 	}{l.Row, l.Notices}, err)
 }
 
-func screenText(home store.Home, r *http.Request) outcome {
-	text, err := do(home, r, func(a *session.Screen, r *http.Request) error {
-		a.History, a.Styled = flag(r, "history"), flag(r, "ansi")
-		return nil
+func screenText(r request) outcome {
+	text, err := do(r, func(a *session.Screen, r request) error {
+		return cmp.Or(r.flag("history", &a.History), r.flag("ansi", &a.Styled))
 	})
 	return result(map[string]string{"text": text}, err)
-}
-
-func flag(r *http.Request, name string) bool {
-	on, _ := strconv.ParseBool(r.URL.Query().Get(name))
-	return on
 }

@@ -14,8 +14,8 @@ import (
 )
 
 // useBoard reads or changes the board of the path's session.
-func useBoard(home store.Home, r *http.Request) outcome {
-	return boardOutcome(do(home, r, func(a *session.UseBoard, r *http.Request) error {
+func useBoard(r request) outcome {
+	return boardOutcome(do(r, func(a *session.UseBoard, r request) error {
 		if r.Method == http.MethodGet {
 			a.Verb = session.BoardList
 		}

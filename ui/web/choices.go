@@ -1,14 +1,12 @@
 package web
 
 import (
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"roost/config"
 	"roost/profile"
-	"roost/session/store"
 )
 
 // launchChoices is what a session in one directory can be started with.
@@ -33,7 +31,7 @@ type profileChoice struct {
 	DefaultModel  string          `json:"defaultModel,omitempty"`
 }
 
-func choices(home store.Home, r *http.Request) outcome {
+func choices(r request) outcome {
 	dir, err := filepath.Abs(expandHome(r.URL.Query().Get("dir")))
 	if err != nil {
 		return failure(err)
@@ -44,7 +42,7 @@ func choices(home store.Home, r *http.Request) outcome {
 	}
 	path := os.Getenv("PATH")
 	c := launchChoices{
-		Dir: dir, Home: expandHome("~"), DefaultProfile: settings.DefaultFor(home.LastProfile(), path),
+		Dir: dir, Home: expandHome("~"), DefaultProfile: settings.DefaultFor(r.home.LastProfile(), path),
 		Worktree: settings.WorktreeIsolation == "all", Presets: settings.Presets, Notices: settings.Notices(),
 	}
 	for _, p := range settings.Profiles() {

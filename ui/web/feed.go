@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"net/http"
-	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -54,34 +53,11 @@ func (f *feed) next() <-chan struct{} {
 	return f.changed
 }
 
-// A change takes a page from the rows that it has to those that there are.
+// A change is one message to a page.
 type change struct {
-	All     bool        `json:"all,omitempty"` // the first: Rows is every row
-	Rows    []store.Row `json:"rows,omitempty"`
-	Removed []string    `json:"removed,omitempty"`
-
+	All bool `json:"all,omitempty"` // the first: it has every row
+	session.RowNews
 	Machines []session.Machine `json:"machines,omitempty"` // all of them, if one changed
-}
-
-// sentRows is what one page has, by id.
-type sentRows map[string]store.Row
-
-// update returns the change to rows, and takes it as sent.
-func (sent sentRows) update(rows []store.Row) (c change) {
-	present := make(map[string]bool, len(rows))
-	for i, row := range rows {
-		present[row.ID] = true
-		if old, ok := sent[row.ID]; !ok || !reflect.DeepEqual(&old, &rows[i]) {
-			sent[row.ID], c.Rows = row, append(c.Rows, row)
-		}
-	}
-	for id := range sent {
-		if !present[id] {
-			delete(sent, id)
-			c.Removed = append(c.Removed, id)
-		}
-	}
-	return c
 }
 
 // ServeHTTP sends changes on a WebSocket. A slow page skips to the latest rows.
@@ -92,15 +68,15 @@ func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	defer hangUp()
 	ctx = socket.CloseRead(ctx)
-	sent := sentRows{}
+	sent := session.SentRows{}
 	var sentMachines []session.Machine
 	for first := true; ctx.Err() == nil; first = false {
 		changed := f.next()
-		c := sent.update(f.watcher.Rows())
+		c := change{All: first, RowNews: sent.Update(f.watcher.Rows())}
 		if machines := f.watcher.Machines(); !slices.Equal(machines, sentMachines) {
 			c.Machines, sentMachines = machines, machines
 		}
-		if c.All = first; first || len(c.Rows)+len(c.Removed)+len(c.Machines) > 0 {
+		if first || !c.Empty() || len(c.Machines) > 0 {
 			if wsjson.Write(ctx, socket, c) != nil {
 				return
 			}

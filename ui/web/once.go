@@ -1,6 +1,7 @@
 package web
 
 import (
+	"crypto/sha256"
 	"net/http"
 	"sync"
 )
@@ -11,20 +12,26 @@ const keptOutcomes = 256
 // again by itself when a kept-alive connection breaks, and a reply must not be typed twice for that.
 type outcomes struct {
 	mu    sync.Mutex
-	byKey map[string]func() outcome
-	order [keptOutcomes]string
+	byKey map[requestKey]func() outcome
+	order [keptOutcomes]requestKey
 	next  int
 }
 
-func newOutcomes() *outcomes { return &outcomes{byKey: map[string]func() outcome{}} }
+// A requestKey has all of a request, so that another under the same header is not lost.
+type requestKey struct {
+	header, method, path string
+	body                 [sha256.Size]byte
+}
+
+func newOutcomes() *outcomes { return &outcomes{byKey: map[requestKey]func() outcome{}} }
 
 // once returns run's outcome, or that of the request that r repeats, waiting for it if need be.
-func (o *outcomes) once(r *http.Request, run func() outcome) outcome {
-	key := r.Header.Get("Idempotency-Key")
-	if key == "" || r.Method == http.MethodGet {
+func (o *outcomes) once(r request, run func() outcome) outcome {
+	header := r.Header.Get("Idempotency-Key")
+	if header == "" || r.Method == http.MethodGet {
 		return run()
 	}
-	key = r.Method + " " + r.URL.Path + " " + key
+	key := requestKey{header, r.Method, r.URL.Path, sha256.Sum256(r.body)}
 	o.mu.Lock()
 	first, repeated := o.byKey[key]
 	if !repeated {
@@ -33,11 +40,5 @@ func (o *outcomes) once(r *http.Request, run func() outcome) outcome {
 		o.byKey[key], o.order[o.next], o.next = first, key, (o.next+1)%keptOutcomes
 	}
 	o.mu.Unlock()
-	got := first()
-	if got.status == http.StatusBadRequest { // nothing was done: its body may have been cut short
-		o.mu.Lock()
-		delete(o.byKey, key)
-		o.mu.Unlock()
-	}
-	return got
+	return first()
 }

@@ -1,7 +1,7 @@
 // What a session has changed since its base.
 
 import { call, pathOf } from './api.js';
-import { $, el, fill } from './dom.js';
+import { $, arrange, dotted, el, fill } from './dom.js';
 import { comment, merge } from './review.js';
 import { lineCounts, rows } from './rows.js';
 
@@ -19,12 +19,12 @@ export async function show(row) {
   if (row?.id !== shownId) {
     shownId = row?.id;
     files = new Map();
-    fill($('diff'), el('p.empty', {}, 'Comparing…'));
+    say('Comparing…');
   }
   if (!row) return;
   const diff = await call('GET', pathOf(row, 'diff')).catch((error) => ({ error }));
   if (state !== asked) return;
-  if (!diff.files?.length) return void fill($('diff'), el('p.empty', {}, diff.error?.message ?? 'Nothing has changed.'));
+  if (!diff.files?.length) return say(diff.error?.message ?? 'Nothing has changed.');
   let room = pageLines;
   files = new Map(diff.files.map((file) => {
     const old = files.get(file.path);
@@ -33,10 +33,16 @@ export async function show(row) {
     if (fits) room -= lines;
     return [file.path, old?.patch === file.patch ? old : { patch: file.patch, element: fileView(row, file, old?.element.open ?? fits) }];
   }));
-  const total = el('p.total', {}, `${files.size} ${files.size === 1 ? 'file' : 'files'} since ${diff.base.slice(0, 8)}`, lineCounts(diff),
-    row.worktree && diff.into && el('button.primary', { id: 'merge-open', onclick: () => merge(rows.get(row.id), diff.into) }, 'Merge…'));
-  const scrolled = $('diff').scrollTop;
-  fill($('diff'), total, ...[...files.values()].map(({ element }) => element)).scrollTop = scrolled;
+  $('diff-bar').hidden = false;
+  dotted($('diff-total'), `${files.size} ${files.size === 1 ? 'file' : 'files'} since ${diff.base.slice(0, 8)}`, lineCounts(diff));
+  $('merge-open').hidden = !row.worktree || !diff.into;
+  $('merge-open').onclick = () => merge(rows.get(row.id), diff.into);
+  arrange($('diff-files'), [...files.values()].map(({ element }) => element));
+}
+
+function say(text) {
+  $('diff-bar').hidden = true;
+  fill($('diff-files'), el('p.empty', {}, text));
 }
 
 function fileView(row, file, open) {

@@ -19,6 +19,23 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** arrange makes wanted a list's children. It moves few, since that costs an element its focus and any click in progress. */
+export function arrange(list, wanted) {
+  const focused = document.activeElement;
+  const kept = new Set(wanted);
+  for (const child of [...list.children]) if (!kept.has(child)) child.remove();
+  let at = list.firstChild;
+  for (const element of wanted) {
+    if (at?.nextSibling === element) { // at has moved down
+      at = element;
+      at.previousSibling.remove();
+    }
+    if (at === element) at = at.nextSibling;
+    else list.insertBefore(element, at);
+  }
+  if (kept.has(focused)) focused.focus({ preventScroll: true });
+}
+
 /** dotted fills an element with the parts that are not empty, with dots between. */
 export function dotted(element, ...parts) {
   element.classList.add('dotted');

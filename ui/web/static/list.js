@@ -1,6 +1,6 @@
 // The rows in their groups. A row is drawn again only when it changes.
 
-import { $, dotted, el, fill } from './dom.js';
+import { $, arrange, dotted, el, fill } from './dom.js';
 import { age, agentOf, dirOf, lineCounts, machines, rows, stateName, summary, usageOf } from './rows.js';
 
 const titles = ['Pinned', 'Needs input', 'Working', 'Ready', 'Completed', 'Unreachable'];
@@ -49,7 +49,7 @@ export function render() {
   shown = [...items.values()]
     .filter((item) => words.every((word) => item.words.includes(word)))
     .sort((a, b) => rank(a.row) - rank(b.row) || b.place - a.place);
-  arrange(titles.flatMap((title, i) => {
+  arrange($('rows'), titles.flatMap((title, i) => {
     const links = shown.filter((item) => rank(item.row) === i).map((item) => item.link);
     setText(headings[i], `${title} · ${links.length}`);
     return links.length ? [headings[i], ...links] : [];
@@ -58,24 +58,6 @@ export function render() {
   setText($('no-rows'), rows.size ? 'No session matches.' : 'No sessions yet.');
   mark();
   count();
-}
-
-/** arrange makes wanted the list's children, moving few, and keeps the focus where it was. */
-function arrange(wanted) {
-  const list = $('rows');
-  const focused = document.activeElement;
-  const kept = new Set(wanted);
-  for (const child of [...list.children]) if (!kept.has(child)) child.remove();
-  let at = list.firstChild;
-  for (const element of wanted) {
-    if (at?.nextSibling === element) { // at has moved down
-      at = element;
-      at.previousSibling.remove();
-    }
-    if (at === element) at = at.nextSibling;
-    else list.insertBefore(element, at);
-  }
-  if (kept.has(focused)) focused.focus({ preventScroll: true });
 }
 
 /** mark shows the selection, and makes it the list's one stop for Tab. */

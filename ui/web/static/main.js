@@ -28,7 +28,7 @@ function back() {
   list.focus();
 }
 
-const press = (id) => () => $(id)?.closest('[hidden]') || $(id)?.click();
+const press = (id) => () => $(id).closest('[hidden]') || $(id).click();
 
 const bindings = [
   [['j', 'ArrowDown'], 'Next session', () => go(list.neighbour(1))],

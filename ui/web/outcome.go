@@ -1,45 +1,13 @@
 package web
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
 	"strings"
 
 	"roost/session"
 )
-
-// maxBody holds the longest reply with every byte escaped.
-const maxBody = 7 << 20
-
-// decode fills an action from the request's body, which may be empty, and gives it the path's session.
-func decode[A any](r *http.Request, action *A) error {
-	tooLarge := refusal{fmt.Errorf("the body is over the limit of %d MiB", maxBody>>20), http.StatusRequestEntityTooLarge}
-	if r.ContentLength > maxBody {
-		return tooLarge
-	}
-	body, err := io.ReadAll(r.Body)
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return tooLarge
-	} else if err != nil {
-		return malformed(err)
-	}
-	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); len(body) > 0 {
-		decoder := json.NewDecoder(bytes.NewReader(body))
-		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(action); err != nil {
-			return malformed(fmt.Errorf("the body is not this request's JSON: %s", strings.TrimPrefix(err.Error(), "json: ")))
-		} else if decoder.InputOffset() < int64(len(body)) {
-			return malformed(errors.New("the body holds more than one JSON value"))
-		}
-	}
-	// Every action with a target calls it Session.
-	target, _ := json.Marshal(struct{ Session string }{r.PathValue("session")})
-	return json.Unmarshal(target, action)
-}
 
 // A refusal is an error with a status of its own.
 type refusal struct {

@@ -1,4 +1,4 @@
-package web
+package session
 
 import (
 	"maps"
@@ -18,9 +18,9 @@ func TestChangesRebuildTheRowsAndRepeatNothing(t *testing.T) {
 	})
 	lists := rapid.SliceOf(rapid.SliceOfDistinct(row, func(r store.Row) string { return r.ID }))
 	rapid.Check(t, func(t *rapid.T) {
-		sent, page := sentRows{}, map[string]store.Row{}
+		sent, page := SentRows{}, map[string]store.Row{}
 		for _, rows := range lists.Draw(t, "lists") {
-			c := sent.update(rows)
+			c := sent.Update(rows)
 			for _, r := range c.Rows {
 				if reflect.DeepEqual(page[r.ID], r) {
 					t.Fatalf("%s was sent again", r.ID)
