@@ -19,8 +19,8 @@ func (w *world) turn(id, text string, states ...signals.State) store.Row {
 // showsWithin reports whether the terminal comes to match pattern in the next few seconds.
 func (term *terminal) showsWithin(pattern string) bool {
 	deadline := time.Now().Add(3 * time.Second)
-	eventually(func() bool { return matches(pattern, term.text()) || time.Now().After(deadline) })
-	return matches(pattern, term.text())
+	shows := false
+	return eventually(func() bool { shows = matches(pattern, term.text()); return shows || time.Now().After(deadline) }) && shows
 }
 
 func exists(path string) bool {

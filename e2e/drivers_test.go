@@ -3,6 +3,8 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -120,6 +122,15 @@ func TestDrivenResumeKeepsConversationPermissionsAndUsage(t *testing.T) {
 			w.t.Errorf("the log must hold the transcript once, and no more:\n%s", log)
 		}
 	})
+}
+
+func TestADrivenConversationOutlivesItsRecord(t *testing.T) {
+	w := peerWorld(t, "claude", "")
+	id := w.startPeer()
+	w.roost("stop", id)
+	check(t, os.Truncate(filepath.Join(w.home, "sessions", id, "record.json"), 20))
+	w.roost("resume", id)
+	w.peerHeard(`--resume=talk-1`)
 }
 
 func TestDriverSurvivesNoiseAndDeath(t *testing.T) {

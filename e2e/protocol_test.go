@@ -16,6 +16,7 @@ import (
 
 	"roost/session/agent"
 	"roost/session/board"
+	"roost/session/host"
 	"roost/session/store"
 	"roost/signals"
 )
@@ -195,6 +196,37 @@ func TestProtocolFiguresAddUp(t *testing.T) {
 	row := w.row(c.id)
 	if got := fmt.Sprint(row.ByModel, row.PRLinks); got != "[{small {{10 0} $1.00}} {large {{30 0} $2.00}}] [https://x.test/1 https://x.test/2]" {
 		t.Errorf("the row has %s", got)
+	}
+}
+
+func TestAProtocolAgentSwitchesItsOwnModel(t *testing.T) {
+	w := newWorld(t, puppetSettings)
+	c := w.puppet(w.roost("run", "-p", "puppet"))
+	c.report(idle + `, "thinking": "low"`)
+	w.fails("takes no model", "model", c.id, "large")
+	c.call("hello", `{"protocol": 1, "capabilities": ["model-switch"]}`)
+	c.report(idle)
+	before := w.row(c.id)
+	w.roost("model", c.id, "large", "--thinking", "high")
+	if model, thinking := c.delivery(), c.delivery(); before.Thinking != "low" || model.Text != "/model large" || thinking.Text != "/thinking high" {
+		t.Errorf("at %q it got %+v and %+v", before.Thinking, model, thinking)
+	}
+	c.report(idle + `, "thinking": "high"`)
+	if row := w.row(c.id); row.Model != "large" || row.Thinking != "high" || row.PID != before.PID {
+		t.Errorf("the row is %+v", row)
+	}
+}
+
+func TestAProtocolAgentThatCrashesInATurnGoesOn(t *testing.T) {
+	w := newWorld(t, puppetSettings)
+	c := w.puppet(w.roost("run", "-p", "puppet", "first"))
+	c.report(`"state": "working", "status": "busy"`)
+	check(t, os.Remove(w.path(c.id+".env")))
+	w.kill(w.row(c.id).PID)
+	c = w.puppet(c.id)
+	c.report(idle)
+	if first, second := c.delivery(), c.delivery(); first.Text != "first" || second.Text != host.ContinueText {
+		t.Errorf("got %+v and %+v", first, second)
 	}
 }
 

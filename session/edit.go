@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"roost/profile"
 	"roost/session/store"
 	"roost/session/wire"
 )
@@ -66,7 +67,12 @@ func (a SetModel) run(ctx context.Context, home store.Home) (ModelSet, error) {
 	var e store.Edit
 	e.Model, a.Model = choice(a.Model)
 	e.Thinking, a.Thinking = choice(a.Thinking)
-	if err := checkChoices(record.Profile, a.Model, a.Thinking); err != nil {
+	if row, _ := s.Row(); row.SwitchesModel && s.Locked() { // whatever its profile says
+		err = errors.Join(profile.CheckModel(a.Model), profile.CheckThinking(a.Thinking))
+	} else {
+		err = checkChoices(record.Profile, a.Model, a.Thinking)
+	}
+	if err != nil {
 		return ModelSet{}, err
 	}
 	response, err := edit(ctx, home, s.ID, e)

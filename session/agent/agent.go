@@ -96,10 +96,11 @@ type Status struct {
 
 // Told is what an agent says of itself beside its state.
 type Told struct {
-	Name, Model string // empty for those of its launch
-	NoMessages  bool
-	Still       bool // it has neither reported nor been handed anything for settleMs
-	Meter       store.Meter
+	Name, Model, Thinking string // empty for those of its launch
+	NoMessages            bool
+	SwitchesModel         bool
+	Still                 bool // it has neither reported nor been handed anything for settleMs
+	Meter                 store.Meter
 }
 
 // ErrHeld means that nothing of a reply was delivered, so that it can wait and be tried again.

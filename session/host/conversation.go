@@ -175,6 +175,7 @@ func (t *tracker) set(id string, begun bool) error {
 
 // followDriver keeps what a driver has learned.
 func (t *tracker) followDriver(s agent.Status) {
+	t.Row.Conversation = s.Conversation // which stands in for a damaged record's
 	if r := &t.Record; r.Conversation != s.Conversation || r.Thread != s.Thread {
 		r.Conversation, r.Begun, r.Thread = s.Conversation, s.Conversation != "", s.Thread
 		_ = t.SaveRecord(*r) // it is stored again with each restart

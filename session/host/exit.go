@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -95,14 +96,14 @@ func (h *host) restartLater() {
 }
 
 // restartNow cuts short the wait for a restart. With nudge, the agent is told
-// to continue unless a reply waits for it.
+// to continue, if it needs that.
 func (h *host) restartNow(nudge bool) {
 	if !h.life.awaitsRestart() {
 		return
 	}
 	h.life.restart.Stop()
 	h.life.due = true
-	if nudge && h.Row.Queued == 0 {
+	if nudge && h.NeedsNudge(ContinueText) {
 		if _, err := h.outbox.enqueue(store.Reply{Text: ContinueText}); err != nil {
 			h.Row.Problem = store.Problem(err)
 		}
@@ -130,8 +131,8 @@ func (h *host) finish(s agent.Status) {
 	case userStop:
 		s.State = signals.Stopped
 		// A turn that the user has stopped is not to go on at the next resume.
-		if next, ok := h.Queue.Next(); ok && next.Text == ContinueText && h.Record.Restarts > 0 {
-			h.outbox.keep(h.Queue.Without(next.Seq))
+		if i := slices.IndexFunc(h.Queue.Replies, func(r store.Reply) bool { return r.Text == ContinueText }); i >= 0 && h.Record.Restarts > 0 {
+			h.outbox.keep(h.Queue.Without(h.Queue.Replies[i].Seq))
 		}
 	}
 	*row = row.Ended(s.State)

@@ -28,20 +28,21 @@ type life struct {
 	agent.Agent
 	host *base
 
-	ctx     context.Context // of whatever is being typed to it
-	cancel  context.CancelFunc
-	started time.Time
-	model   string       // as launched
-	last    agent.Status // before the exit
-	ending  ending
-	setup   bool        // it is worktreeSetup that runs
-	restart *time.Timer // set while a restart waits
-	due     bool        // that wait is over, or the stop is complete
+	ctx      context.Context // of whatever is being typed to it
+	cancel   context.CancelFunc
+	started  time.Time
+	model    string // as launched
+	thinking string
+	last     agent.Status // before the exit
+	ending   ending
+	setup    bool        // it is worktreeSetup that runs
+	restart  *time.Timer // set while a restart waits
+	due      bool        // that wait is over, or the stop is complete
 }
 
 func newLife(host *base, a agent.Agent, setup bool) *life {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &life{Agent: a, host: host, ctx: ctx, cancel: cancel, started: time.Now(), model: host.Record.Model, setup: setup}
+	return &life{Agent: a, host: host, ctx: ctx, cancel: cancel, started: time.Now(), model: host.Record.Model, thinking: host.Record.Thinking, setup: setup}
 }
 
 // driver returns the agent if it is a driven one, or else nil.
@@ -66,7 +67,8 @@ func (l *life) status() agent.Status {
 func (l *life) show(s agent.Status) {
 	row, record := &l.host.Row, &l.host.Record
 	if l.last = s; s.Told != nil {
-		row.NoMessages, row.Meter, row.Model = s.Told.NoMessages, s.Told.Meter, cmp.Or(s.Told.Model, l.model)
+		row.NoMessages, row.SwitchesModel, row.Meter = s.Told.NoMessages, s.Told.SwitchesModel, s.Told.Meter
+		row.Model, row.Thinking = cmp.Or(s.Told.Model, l.model), cmp.Or(s.Told.Thinking, l.thinking)
 		if !record.Named && record.Group == "" { // a name that the user or a group knows it by stays
 			row.Name = cmp.Or(s.Told.Name, record.Name)
 		}

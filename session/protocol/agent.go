@@ -40,6 +40,7 @@ type Agent struct {
 	report    *report        // the latest
 	current   *connection    // of that report, while it is open
 	deaf      bool           // that connection takes no peer items
+	switches  bool           // its hello had model-switch
 	meter     store.Meter
 	queue     []store.Reply
 	expected  bool      // a reply was handed over, and no report has followed
@@ -124,7 +125,7 @@ func (a *Agent) Status() agent.Status {
 	}
 	if s = a.screen; a.report != nil {
 		s = a.report.status()
-		s.Told.NoMessages, s.Told.Meter = a.deaf, a.meter
+		s.Told.NoMessages, s.Told.SwitchesModel, s.Told.Meter = a.deaf, a.switches, a.meter
 		s.Told.Still = time.Since(a.stirred) >= a.Profile.Settle()
 		if s.State != signals.Working && a.expected && !s.Told.Still {
 			s.State, s.Evidence, s.Question, s.Choices, s.Dialog = signals.Working, "a reply was handed over", "", nil, ""
@@ -198,6 +199,10 @@ func (a *Agent) take(c *connection, r *report) {
 		c.sent = 0
 	}
 	c.items, a.deaf = items, !items && !slices.Contains(c.capabilities, "agent-items")
+	a.switches = slices.Contains(c.capabilities, "model-switch")
+	if r.Thinking.value == "" && a.report != nil {
+		r.Thinking = a.report.Thinking
+	}
 	a.stir(false)
 	a.report, a.current, a.meter = r, c, r.measured(a.meter, a.model)
 	a.mu.Unlock()

@@ -31,6 +31,7 @@ type report struct {
 	Error      text        `json:"error"`
 	Name       text        `json:"name"`
 	Model      text        `json:"model"`
+	Thinking   text        `json:"thinking"`
 	PRLinks    lax[[]text] `json:"prLinks"`
 	AgentItems flag        `json:"agentItems"`
 
@@ -65,7 +66,7 @@ func (r *report) check() error {
 func (r *report) status() (s agent.Status) {
 	s.State, s.Reason, s.Evidence, s.Up = signals.State(r.State), signals.ReasonReport, "state="+r.State, true
 	s.Text, s.Turn = cmp.Or(inert(r.Summary, 500), inert(r.Tool, 100)), r.State == "working"
-	s.Told = &agent.Told{Name: inert(r.Name, store.MaxName), Model: inert(r.Model, 200)}
+	s.Told = &agent.Told{Name: inert(r.Name, store.MaxName), Model: inert(r.Model, 200), Thinking: inert(r.Thinking, 20)}
 	switch {
 	case r.State == "failed":
 		s.Text = cmp.Or(inert(r.Error, 1000), s.Text)

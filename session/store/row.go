@@ -60,8 +60,9 @@ type Row struct {
 	Interrupted bool   `json:"interrupted,omitempty"` // its host or machine went down
 	Unreachable bool   `json:"unreachable,omitempty"` // its machine is out of reach, and the row is as last seen
 
-	Stint      int  `json:"stint,omitempty"`      // rises with each host and each failure, which end its claims on the board
-	NoMessages bool `json:"noMessages,omitempty"` // it speaks the agent protocol, and takes nothing from peers
+	Stint         int  `json:"stint,omitempty"`         // rises with each host and each failure, which end its claims on the board
+	NoMessages    bool `json:"noMessages,omitempty"`    // it speaks the agent protocol, and takes nothing from peers
+	SwitchesModel bool `json:"switchesModel,omitempty"` // it speaks that, and takes /model and /thinking as replies
 
 	Pinned bool `json:"pinned,omitempty"`
 	Unread bool `json:"unread,omitempty"`
@@ -97,6 +98,7 @@ func (r Row) Ended(state signals.State) Row {
 	r.State, r.Reason, r.Alive, r.PID, r.HostPID = state, signals.ReasonExit, false, 0, 0
 	r.Question, r.Subject, r.Choices, r.Dialog = "", "", []string{}, ""
 	r.Held, r.Draft, r.StillSince, r.Tool = "", false, time.Time{}, ""
+	r.SwitchesModel = false
 	if r.Queued > 0 {
 		r.Held = "the session has ended"
 	}
