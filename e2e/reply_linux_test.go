@@ -52,6 +52,21 @@ func TestNothingIsLostToAProgramThatDiscardsWhatIsTypedAhead(t *testing.T) {
 	}
 }
 
+func TestAnInterruptIsNoSignOfDiscarding(t *testing.T) {
+	w := newWorld(t, scripted)
+	w.write("agent", `trap '' INT; read a; echo "$a"; until [ -e go ]; do sleep 0.05; done; cat >got`)
+	w.roost("run", "--name", "a", "--profile", "any", "--", "sh", "agent")
+	w.roost("send", "a", "busy")
+	w.awaitScreen("a", `busy\nbusy`)
+	w.roost("interrupt", "a")
+	w.awaitScreen("a", `\^C`)
+	if out := w.roost("send", "a", "ahead"); out != "submitted" {
+		t.Fatal(out)
+	}
+	w.write("go", "")
+	w.awaitFile("got", "ahead\n")
+}
+
 func TestAReplyThatIsFlushedUnreadIsUnconfirmed(t *testing.T) {
 	w := newWorld(t, scripted)
 	w.write("agent", `stty raw -echo; echo up; until [ -e go ]; do sleep 0.05; done; flusher raw`)

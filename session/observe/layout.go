@@ -59,7 +59,8 @@ func (r *reader) readMenu(y int, fallback string) *menu {
 		m.highlighted, m.typed = r.highlight(m), r.typedChoice(m)
 	}
 	question, subject := readHeading(heading)
-	if m.line != "" && (question == "" || !strings.ContainsAny(m.line[:1], "([")) {
+	// A line of just "[y/n]" has its question above it.
+	if m.line != "" && (!asks(question) || !strings.ContainsAny(m.line[:1], "([")) {
 		question, subject = m.line, linesAbove(rows)
 	}
 	body := plainText(rows)

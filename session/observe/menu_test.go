@@ -23,6 +23,7 @@ func TestMenusOfEveryLayoutAreRead(t *testing.T) {
 		{"Proceed? (y/n) y\nrm x\nProceed with this? [y/N] ", "Proceed with this? [y/N]", "Yes|No", "n", true},
 		{"Proceed (yes/no/[fingerprint])? ", "Proceed (yes/no/[fingerprint])?", "Yes|No", "no", true},
 		{"Proceed [y,n,j,J,?]? ", "Proceed [y,n,j,J,?]?", "Yes|No|j|J|?", "n", true},
+		{"+b\n(1/1) Proceed [y,n]? ", "(1/1) Proceed [y,n]?", "Yes|No", "n", true},
 		{"Proceed?\n[y/n] ", "Proceed?", "Yes|No", "n", true},
 		{"Proceed with a question that is too long for one line of this screen? (y/n) ", "Proceed with a question that is too long for one line of this screen? (y/n)", "Yes|No", "n", true},
 		{"Proceed? (Y)es/(N)o/(D)on't ask [Yes]: ", "Proceed? (Y)es/(N)o/(D)on't ask [Yes]:", "Yes|No|Don't ask", "n", true},

@@ -1,6 +1,7 @@
 package tty
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"sync/atomic"
@@ -78,6 +79,14 @@ func (t *pseudoTerminal) unpack(read []byte) []byte {
 		t.flushes.Add(1)
 	}
 	return nil
+}
+
+// excuse leaves out of the count the flush that the kernel itself makes for Ctrl+C.
+func (t *pseudoTerminal) excuse(keys []byte) {
+	const ctrlC = 3
+	if t.packets && bytes.IndexByte(keys, ctrlC) >= 0 && t.modes().Lflag&(unix.ISIG|unix.NOFLSH) == unix.ISIG {
+		t.flushes.Add(-1)
+	}
 }
 
 func (t *pseudoTerminal) modes() (modes unix.Termios) {

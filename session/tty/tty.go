@@ -205,6 +205,7 @@ func (a *Agent) Keys(p []byte) {
 		a.input.Write(p, nil)
 		a.observer.Input(now, p)
 		a.draft.typed(p)
+		a.pty.excuse(p)
 		if holdsCtrlZ(p) {
 			a.suspending++
 			go a.revive()

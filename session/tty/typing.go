@@ -37,7 +37,8 @@ func (a *Agent) awaitReady(ctx context.Context) {
 		}
 		a.typist.attentive = a.holds(func() bool { return !a.status.Boxed }) && a.reading()
 	}
-	if a.discards() {
+	// With pastes on, a line editor is waiting, whatever an earlier command did.
+	if a.discards() && !a.holds(func() bool { return a.screen.Modes().Paste }) {
 		a.awaitAttention(ctx)
 	}
 }
@@ -55,7 +56,8 @@ func (a *Agent) awaitAttention(ctx context.Context) {
 		a.Console.With(func(*screen.Screen) { quiet = min(time.Since(a.printed), time.Since(start)) })
 		switch discards := a.discards(); {
 		case discards && a.typist.attentive:
-			return quiet > busyTime
+			a.typist.attentive = quiet < busyTime
+			return !a.typist.attentive
 		case discards:
 			return quiet > boxTime || quiet > submitGap && a.pty.flushes.Load() > a.typist.asOfLine
 		case a.typist.attentive: // a shell may have started a program with an event loop
