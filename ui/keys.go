@@ -95,6 +95,12 @@ type keymap struct {
 	byKey    map[string]binding
 }
 
+// KeyProblems returns the mistakes under "keys", which only the list can find.
+func KeyProblems(settings *config.Settings) []config.Problem {
+	_, problems := newKeymap(settings)
+	return problems
+}
+
 func newKeymap(settings *config.Settings) (keymap, []config.Problem) {
 	k := keymap{byAction: map[string]profile.Keys{}, byKey: map[string]binding{}}
 	bindings := map[string]binding{}
@@ -116,7 +122,7 @@ func newKeymap(settings *config.Settings) (keymap, []config.Problem) {
 				k.byAction[action] = settings.Keys[action]
 			}
 		case !ours:
-			err = fmt.Errorf("unknown action; %s lists them", k.label("help"))
+			err = fmt.Errorf("unknown action; %s in the list shows them", k.label("help"))
 		case err == nil:
 			k.bind(b, names)
 		}

@@ -15,6 +15,7 @@ import (
 
 	"roost/config"
 	"roost/profile"
+	"roost/ui"
 )
 
 func checkSettings(s *config.Settings) []Finding {
@@ -30,7 +31,7 @@ func checkSettings(s *config.Settings) []Finding {
 	} else if s.Project != nil {
 		found = append(found, Finding{OK, "the project's settings: " + s.Project.File, ""})
 	}
-	for _, p := range s.Problems {
+	for _, p := range slices.Concat(s.Problems, ui.KeyProblems(s)) {
 		found = append(found, Finding{Fail, p.String(), "mend or remove that entry"})
 	}
 	for _, p := range s.Profiles() {
