@@ -30,7 +30,8 @@ func (h Home) Create() (Session, error) {
 		var random [idLength / 2]byte
 		_, _ = rand.Read(random[:])
 		s := h.Session(hex.EncodeToString(random[:]))
-		if s.inTrash().HasRow() {
+		// It starts with a digit, or a name such as "a" or "db" would reach another session once its own is gone.
+		if s.ID[0] > '9' || s.inTrash().HasRow() {
 			continue
 		}
 		if err := os.Mkdir(s.Dir(), 0o700); !errors.Is(err, fs.ErrExist) {
