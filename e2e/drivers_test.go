@@ -78,7 +78,7 @@ func TestDrivenApprovalsWaitForAPerson(t *testing.T) {
 }
 
 func TestDrivenInterruptThenModelThenQueue(t *testing.T) {
-	eachPeer(t, func(w *world, id, _ string) {
+	eachPeer(t, func(w *world, id, dialect string) {
 		before := w.turn(id, "TOOL", signals.NeedsInput)
 		w.roost("interrupt", id)
 		w.awaitState(id, signals.Done)
@@ -92,6 +92,9 @@ func TestDrivenInterruptThenModelThenQueue(t *testing.T) {
 		if sent := w.roost("send", id, "three"); sent != "submitted" || w.row(id).PID != before.PID {
 			w.t.Errorf("a reply at rest was %s, to %+v", sent, w.row(id))
 		}
+		w.roost("wait", id)
+		w.roost("model", id, "off")
+		w.peerHeard(map[string]string{"claude": `"model":"default"`, "codex": `config/read`, "acp": `"value":"small"`}[dialect])
 		if models := w.roost("models", "peer"); !strings.Contains(models, "large") {
 			w.t.Errorf("the agent's own model is not in:\n%s", models)
 		}

@@ -160,6 +160,8 @@ func codexPeer(p *peer) {
 		switch m := p.next(); m.Method {
 		case "initialize":
 			p.send(`{"id":%s,"result":{}}`, m.ID)
+		case "config/read":
+			p.send(`{"id":%s,"result":{"config":{"model":"small"}}}`, m.ID)
 		case "account/read":
 			p.send(`{"id":%s,"result":{"requiresOpenaiAuth":%s}}`, m.ID, p.loggedOut())
 		case "model/list":

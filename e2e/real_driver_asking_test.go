@@ -79,3 +79,19 @@ func TestRealCodexAsks(t *testing.T) {
 		t.Errorf("the model was told:\n%s", told)
 	}
 }
+
+func TestRealClaudeKeepsASubagentsQuestionAndItsPlanning(t *testing.T) {
+	w := teamWorld(t)
+	id := w.roost("run", "--profile", "claude-stream")
+	w.roost("send", id, `CALL Agent {"description": "touch", "prompt": "\u0054OOL please", "run_in_background": true}`)
+	w.awaitScreen(id, `that step is finished`)
+	_, file, _ := strings.Cut(w.awaitState(id, signals.NeedsInput).Subject, "touch ")
+	w.roost("answer", id, "1")
+	if !eventually(func() bool { return exists(w.path(file)) }) || file == "" {
+		t.Fatalf("the subagent never ran its command:\n%s", w.roost("log", id))
+	}
+	w.turn(id, "CALL EnterPlanMode {}", signals.Done)
+	w.awaitScreen(id, `(?i)entered plan mode`)
+	w.roost("stop", id)
+	w.turn(id, "CALL ExitPlanMode {}", signals.NeedsInput) // which it asks only while planning
+}

@@ -57,6 +57,7 @@ func TestRealDrivers(t *testing.T) {
 				t.Errorf("one request of 100 tokens after a resume took the input from %d to %d", spent.Input, now.Input)
 			}
 			a.takeover(w, id, first)
+			a.ownModel(w, id, first)
 			w.turn(id, "FAIL", signals.Failed, signals.Done)
 			w.awaitScreen(id, "Scripted failure")
 			t.Log(w.roost("usage"), "\n", w.roost("models", a.profile))
@@ -125,6 +126,15 @@ func (a drivenAgent) changeModel(w *world, id string) {
 	w.turn(id, text, signals.Done)
 	if turns := modelTurns(w.t, text); len(turns) != 1 || !strings.HasSuffix(a.otherModel, turns[0].Model) {
 		w.t.Errorf("the model's log has %+v, want one request to %s", turns, a.otherModel)
+	}
+}
+
+func (a drivenAgent) ownModel(w *world, id, first string) {
+	w.roost("model", id, "off")
+	text := "its own model for " + a.profile
+	w.turn(id, text, signals.Done)
+	if turns, own := modelTurns(w.t, text), modelTurns(w.t, first)[0].Model; len(turns) != 1 || turns[0].Model != own {
+		w.t.Errorf("the model's log has %+v, want one request to %s", turns, own)
 	}
 }
 

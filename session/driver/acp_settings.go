@@ -20,7 +20,7 @@ func (c *acpClient) keepMode(mode string) (err error) {
 	}
 	switch first := c.resumedMode(); {
 	case c.options.Conversation == "":
-		c.options.Thread = store.Thread{Permissions: mode}
+		c.options.Thread = store.Thread{Permissions: mode, OwnModel: c.options.Meter.ReportedModel}
 	case first == "" || first == mode:
 	case setting != nil:
 		err = c.set(setting, first)
@@ -66,8 +66,9 @@ func (c *acpClient) set(setting *acp.SessionConfigOptionSelect, value string) er
 }
 
 func (c *acpClient) choose(model string) error {
+	model = cmp.Or(model, c.options.Thread.OwnModel)
 	switch setting := c.setting("model"); {
-	case c.modelInArgv():
+	case c.modelInArgv() || model == "":
 		return nil
 	case setting != nil:
 		for _, o := range optionsOf(setting) {

@@ -138,6 +138,11 @@ func (c *claude) open() error {
 func (c *claude) models() ([]profile.Model, error) { return c.offered, nil }
 
 func (c *claude) choose(model string) (err error) {
+	if model == "" { // its "default" is the account's, whatever the user has set
+		result, _ := c.call(object{"subtype": "get_settings"})
+		settings := decode[struct{ Effective struct{ Model string } }](result).Effective
+		model = cmp.Or(agent.Getenv(c.Env, "ANTHROPIC_MODEL"), settings.Model, "default")
+	}
 	if model != c.model {
 		if _, err = c.call(object{"subtype": "set_model", "model": model}); err == nil {
 			c.model = model

@@ -159,12 +159,12 @@ func (c *codex) servers() (map[string]object, error) {
 	if !c.OnlyTheseServers {
 		return table, nil
 	}
-	result, err := c.call("config/read", object{"cwd": c.Dir})
-	for name := range decode[struct {
-		Config struct {
-			Servers map[string]struct{} `json:"mcp_servers"`
-		}
-	}](result).Config.Servers {
+	settings, err := c.settings()
+	if hasCode(err, unknownMethod) || hasCode(err, invalidRequest) { // an older server, which still gets the tools
+		c.view.Fail("it keeps its own MCP servers, since it does not tell its settings")
+		return table, nil
+	}
+	for name := range settings.Servers {
 		if table[name] == nil {
 			table[name] = object{"enabled": false}
 		}
@@ -172,26 +172,53 @@ func (c *codex) servers() (map[string]object, error) {
 	return table, err
 }
 
-func (c *codex) models() (models []profile.Model, _ error) {
+type codexSettings struct {
+	Model   string
+	Servers map[string]struct{} `json:"mcp_servers"`
+}
+
+func (c *codex) settings() (codexSettings, error) {
+	result, err := c.call("config/read", object{"cwd": c.Dir})
+	return decode[struct{ Config codexSettings }](result).Config, err
+}
+
+func (c *codex) models() ([]profile.Model, error) {
+	models, _, err := c.listModels()
+	return models, err
+}
+
+func (c *codex) listModels() (models []profile.Model, usual string, _ error) {
 	for params := (object{}); ; {
 		result, err := c.call("model/list", params)
 		page := decode[struct {
-			Data       []struct{ Model, Description string }
+			Data []struct {
+				Model, Description string
+				IsDefault          bool
+			}
 			NextCursor string
 		}](result)
 		for _, m := range page.Data {
-			models = append(models, profile.Model{ID: m.Model, Description: m.Description})
+			if models = append(models, profile.Model{ID: m.Model, Description: m.Description}); m.IsDefault {
+				usual = m.Model
+			}
 		}
 		if params["cursor"] = page.NextCursor; page.NextCursor == "" {
-			return models, err
+			return models, usual, err
 		}
 	}
 }
 
 // choose only notes the model, which goes with the next turn.
 func (c *codex) choose(model string) error {
-	c.model = model
-	return nil
+	if c.model = model; model != "" {
+		return nil
+	}
+	settings, err := c.settings()
+	if c.model = settings.Model; c.model == "" && err == nil {
+		_, c.model, err = c.listModels()
+	}
+	c.report(c.model)
+	return err
 }
 
 func (c *codex) prompt(text string) {

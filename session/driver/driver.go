@@ -50,7 +50,7 @@ type protocol interface {
 	// prompt begins a turn, which the protocol ends with endTurn.
 	prompt(text string)
 	interrupt()
-	// choose sets the model for later turns.
+	// choose sets the model for later turns. An empty one is the agent's own.
 	choose(model string) error
 	models() ([]profile.Model, error)
 }
@@ -197,17 +197,31 @@ func (a *Agent) prepare(first func() error) {
 		a.mu.Lock()
 		defer a.unlock()
 		err := first()
-		if err == nil && a.options.Model != "" {
-			if err = a.protocol.choose(a.options.Model); err != nil && !errors.Is(err, errExited) {
-				a.refusal = fmt.Sprintf("it refused the model %s: %s; choose another with: roost model", a.options.Model, err)
-				a.view.Fail(a.refusal)
-				err = nil
-			}
+		if err == nil {
+			err = a.chooseModel()
 		}
 		if a.preparing = false; err != nil {
 			a.abandon(signals.Failed, err.Error())
 		}
 	}()
+}
+
+// chooseModel fails only if the agent exits: a refusal leaves it waiting for another model.
+func (a *Agent) chooseModel() error {
+	model := a.options.Model
+	if model == "" && !a.options.Thread.Chosen {
+		return nil
+	}
+	switch err := a.protocol.choose(model); {
+	case err == nil:
+		a.options.Thread.Chosen = model != ""
+	case errors.Is(err, errExited):
+		return err
+	default:
+		a.refusal = fmt.Sprintf("it refused the model %s: %s; choose another with: roost model", cmp.Or(model, "that it began with"), err)
+		a.view.Fail(a.refusal)
+	}
+	return nil
 }
 
 // Choose gives an agent that is between turns another model, and reports false if only a restart can.

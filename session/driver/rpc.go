@@ -60,8 +60,10 @@ type rpc struct {
 }
 
 const (
-	authRequired = -32000 // ACP's
-	overloaded   = -32001 // Codex's
+	invalidRequest = -32600
+	unknownMethod  = -32601
+	authRequired   = -32000 // ACP's
+	overloaded     = -32001 // Codex's
 )
 
 func hasCode(err error, code int) bool {
@@ -126,6 +128,6 @@ func (r rpc) route(line []byte, notified func(rpcMessage), asked func(rpcMessage
 	case m.ID == nil || string(m.ID) == "null":
 		notified(m)
 	case !asked(m):
-		r.write(object{"id": m.ID, "error": object{"code": -32601, "message": "roost does not know " + m.Method}})
+		r.write(object{"id": m.ID, "error": object{"code": unknownMethod, "message": "roost does not know " + m.Method}})
 	}
 }
