@@ -179,6 +179,8 @@ func TestRefusedModelHoldsReplies(t *testing.T) {
 	}
 	w.roost("model", id, "large")
 	w.awaitScreen(id, "heard by large: task")
+	w.roost("wait", id)
+	w.fails("no such model", "model", id, "wrong")
 }
 
 func TestTranscriptTakesAPersonsKeys(t *testing.T) {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -52,4 +53,15 @@ func (a AskModels) run(ctx context.Context, _ store.Home) ([]profile.Model, erro
 		return nil, fmt.Errorf("cannot ask %s for its models: %w", p.Name, err)
 	}
 	return models, nil
+}
+
+// modelTaken waits while a driven agent takes a new model in place, and returns its refusal.
+func modelTaken(ctx context.Context, s store.Session) (refusal error) {
+	_ = stream(ctx, s, wire.Request{Op: wire.OpWatch}, func(r wire.Response) bool { // an end shows in its row
+		if r.Row != nil && r.Row.Evidence == driver.ModelRefused {
+			refusal = errors.New(r.Row.Text)
+		}
+		return r.Row == nil || r.Row.Evidence == driver.Preparing
+	})
+	return refusal
 }

@@ -76,6 +76,9 @@ func (a SetModel) run(ctx context.Context, home store.Home) (ModelSet, error) {
 		return ModelSet{}, err
 	}
 	response, err := edit(ctx, home, s.ID, e)
+	if err == nil && response.Held == "" && record.Profile.Driven() && a.Model != "" && e.Thinking == nil {
+		err = modelTaken(ctx, s)
+	}
 	return ModelSet{response.Held}, err
 }
 

@@ -15,6 +15,12 @@ import (
 // stillTime is how long a working agent must be silent before its row says so.
 const stillTime = 30 * time.Second
 
+// The evidence of a row while its agent takes a model, and once it has refused that.
+const (
+	Preparing    = "the agent is starting"
+	ModelRefused = "the agent refused its model"
+)
+
 // Status returns what the agent is doing.
 func (a *Agent) Status() agent.Status {
 	a.mu.Lock()
@@ -45,7 +51,7 @@ func (a *Agent) hold() string {
 	case a.preparing || a.ending != "":
 		return store.HeldStarting
 	case a.refusal != "":
-		return "the agent refused its model"
+		return ModelRefused
 	case a.showing() != nil:
 		return "a question is waiting for an answer"
 	case a.turn.running:
@@ -70,7 +76,7 @@ func (a *Agent) read() agent.Status {
 		s.State, s.Reason, s.Turn = a.ending, signals.ReasonExit, false
 		s.Text, s.Evidence = cmp.Or(failure, s.Text), fmt.Sprintf("exit code %d", *a.exitCode)
 	case a.preparing || a.problem != "":
-		s.State, s.Evidence, s.Text = signals.Working, "the agent is starting", cmp.Or(s.Problem, "starting")
+		s.State, s.Evidence, s.Text = signals.Working, Preparing, cmp.Or(s.Problem, "starting")
 	case q != nil:
 		s.State, s.Evidence, s.Question, s.Dialog = signals.NeedsInput, "the agent asks", inert(q.text), q.fingerprint
 		if q.tool != nil {
@@ -88,6 +94,8 @@ func (a *Agent) read() agent.Status {
 		if time.Since(a.heard) >= stillTime {
 			s.StillSince = a.heard
 		}
+	case a.refusal != "":
+		s.State, s.Evidence, s.Text = signals.Failed, ModelRefused, failure
 	case failure != "":
 		s.State, s.Evidence, s.Text = signals.Failed, "the agent reported an error", failure
 	case a.turn.interrupted:
