@@ -68,6 +68,11 @@ func (m *menu) fingerprint() string {
 	return strconv.FormatUint(h.Sum64(), 36)
 }
 
+// Shows reports whether the last frame has that dialog. A Status keeps one for a moment after it has left.
+func (o *Observer) Shows(dialog string) bool {
+	return o.status.Dialog == dialog && o.view.menu != nil && o.view.menu.fingerprint() == dialog
+}
+
 // Highlighted returns the choice that Enter would take, from 1, or 0 if that is unknown.
 func (o *Observer) Highlighted() int {
 	if m := o.view.menu; m != nil {

@@ -73,6 +73,19 @@ func TestTheQuestionIsTheLatestAndNotItsFooter(t *testing.T) {
 	}
 }
 
+func TestADialogThatHasJustLeftNoLongerShows(t *testing.T) {
+	b := newBench(t, 60, profile.Reading{Dialog: "Proceed"})
+	const menu = "Proceed?\n❯ 1. Yes\n  2. No"
+	b.draw(menu)
+	dialog := b.Dialog
+	if b.write([]byte("\x1b[2J")); b.Dialog != dialog || b.Shows(dialog) {
+		t.Errorf("amid a repaint: %+v", b.Status)
+	}
+	if b.draw(menu); !b.Shows(dialog) {
+		t.Errorf("after it: %+v", b.Status)
+	}
+}
+
 func TestWhatIsNoMenuHasNoChoices(t *testing.T) {
 	for _, text := range []string{
 		"Name? (first/last) ",

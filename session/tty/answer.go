@@ -1,6 +1,7 @@
 package tty
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -12,6 +13,8 @@ import (
 const (
 	// dialogTime is how long a dialog must have shown. Claude Code takes an earlier key for one meant for something else.
 	dialogTime = 700 * time.Millisecond
+	// repaintTime is the wait for the rest of a frame that was caught half drawn.
+	repaintTime = time.Second
 	// pickTries counts the attempts at a choice, while they are seen to have had no effect.
 	pickTries = 3
 )
@@ -68,7 +71,8 @@ type picker struct {
 // These run with the console locked.
 func (p *picker) gone() bool    { return p.status.Dialog != p.dialog || !p.dialogShown.Equal(p.since) }
 func (p *picker) reacted() bool { return p.gone() || p.printed.After(p.pressed) }
-func (p *picker) chosen() bool  { return p.status.Dialog == p.dialog && p.observer.Highlighted() == p.n }
+func (p *picker) shows() bool   { return p.observer.Shows(p.dialog) }
+func (p *picker) chosen() bool  { return p.shows() && p.observer.Highlighted() == p.n }
 func (p *picker) echoed() bool  { return p.status.Draft && !p.status.Boxed }
 
 func (p *picker) putBack() bool {
@@ -80,10 +84,13 @@ func (p *picker) putBack() bool {
 func (p *picker) pick(ctx context.Context, preferKey bool) error {
 	var way observe.Way
 	err := agent.ErrDialogChanged
-	p.locked(func(time.Time) {
-		if p.status.Dialog == p.dialog {
-			way, err = p.observer.Way(p.n)
+	p.await(ctx, repaintTime, func() bool {
+		unreadable := p.status.Dialog == p.dialog && p.status.Choices == nil
+		if !unreadable && !p.shows() {
+			return false
 		}
+		way, err = p.observer.Way(p.n)
+		return true
 	})
 	if err != nil {
 		return err
@@ -94,9 +101,9 @@ func (p *picker) pick(ctx context.Context, preferKey bool) error {
 	case !p.byKey:
 		return p.byArrows(ctx, way)
 	case way.Alone:
-		return p.press(way.Key)
+		return p.press(ctx, way.Key)
 	case lines: // it sees no key before Enter
-		err := p.press(way.Key + "\r")
+		err := p.press(ctx, way.Key+"\r")
 		// The echo may make the old dialog look like a new one for a moment.
 		p.await(ctx, landTime, func() bool { return p.status.Dialog == "" })
 		return err
@@ -111,7 +118,7 @@ func (p *picker) byArrows(ctx context.Context, way observe.Way) error {
 		if err := p.move(ctx, way.Away[:1]); err != nil {
 			return err
 		}
-		moved := p.await(ctx, boxTime, func() bool { return !p.chosen() })
+		moved := p.await(ctx, boxTime, func() bool { return p.shows() && !p.chosen() })
 		if err := p.move(ctx, way.Away[1:]); err != nil {
 			return err
 		} else if !moved {
@@ -122,7 +129,7 @@ func (p *picker) byArrows(ctx context.Context, way observe.Way) error {
 	case err != nil:
 		return err
 	case p.await(ctx, boxTime, p.chosen):
-		return p.press("\r")
+		return p.press(ctx, "\r")
 	case p.Status().Dialog != p.dialog:
 		return agent.ErrDialogChanged
 	}
@@ -131,7 +138,7 @@ func (p *picker) byArrows(ctx context.Context, way observe.Way) error {
 
 func (p *picker) move(ctx context.Context, arrows []string) error {
 	for _, key := range arrows {
-		if err := p.press(key); err != nil {
+		if err := p.press(ctx, key); err != nil {
 			return err
 		}
 		p.awaitRead(ctx)
@@ -145,7 +152,7 @@ func (p *picker) byTyping(ctx context.Context, key string) error {
 	var before string
 	var marked bool
 	p.locked(func(time.Time) { before, marked = p.shown(), p.chosen() })
-	if err := p.press(key); err != nil {
+	if err := p.press(ctx, key); err != nil {
 		return err
 	}
 	p.awaitRead(ctx)
@@ -154,7 +161,7 @@ func (p *picker) byTyping(ctx context.Context, key string) error {
 	p.await(ctx, boxTime, func() bool { return changed() || moved() })
 	p.catchUp()
 	switch {
-	case p.holds(func() bool { return p.echoed() && p.status.Dialog == "" }):
+	case p.holds(func() bool { return p.echoed() && !p.shows() && cmp.Or(p.status.Dialog, p.dialog) == p.dialog }):
 		p.Console.Keys([]byte("\r")) // the echo has spoilt a pattern that ends with its line
 		return nil
 	case p.holds(p.echoed), p.holds(moved):
@@ -163,14 +170,15 @@ func (p *picker) byTyping(ctx context.Context, key string) error {
 	case !marked && p.holds(func() bool { return p.observer.Highlighted() > 0 }):
 		return errHighlight
 	}
-	return p.press("\r")
+	return p.press(ctx, "\r")
 }
 
-func (p *picker) press(key string) error {
-	var same bool
+func (p *picker) press(ctx context.Context, key string) error {
 	p.catchUp()
-	p.locked(func(now time.Time) { same, p.since, p.pressed = p.status.Dialog == p.dialog, p.dialogShown, now })
-	if !same {
+	if !p.await(ctx, repaintTime, func() bool {
+		p.since, p.pressed = p.dialogShown, time.Now()
+		return p.shows()
+	}) {
 		return agent.ErrDialogChanged
 	}
 	p.Console.Keys([]byte(key))
