@@ -63,6 +63,16 @@ var endOfTurn = map[string]string{
 	"codex":  `{"method":"turn/completed","params":{"threadId":"talk-1","turn":{"status":"failed","error":{"message":"over"}}}}`,
 }
 
+func TestASubagentsEndBeginsClaudesNextTurn(t *testing.T) {
+	w := peerWorld(t, "claude", "")
+	id := w.startPeer()
+	// The peer's own result then ends that turn, which has not failed.
+	w.turn(id, "SEND "+strings.Join([]string{
+		`{"type":"system","subtype":"task_started","task_id":"a","task_type":"local_agent"}`, endOfTurn["claude"],
+		`{"type":"system","subtype":"task_notification","task_id":"a"}`, `{"type":"system","subtype":"init"}`,
+	}, "\n"), signals.Done)
+}
+
 func acpUpdate(update string) string {
 	return `{"method":"session/update","params":{"sessionId":"talk-1","update":` + update + `}}`
 }

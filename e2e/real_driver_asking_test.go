@@ -39,6 +39,9 @@ func TestRealDriversPassOnAServersApprovalAndForm(t *testing.T) {
 			w.write(".mcp.json", `{"mcpServers": {"paint": {"command": "colours", "args": ["started"]}}}`)
 			w.roost("trust", "--yes")
 			id := w.roost("run", "--group", "g", "--profile", name)
+			if !eventually(func() bool { return exists(w.path("started")) }) {
+				t.Fatal("the server never started")
+			}
 			const call = `CALL paint.pick_colour {"for": "the door"}`
 			if row := w.turn(id, call, signals.NeedsInput); !strings.Contains(row.Subject, "the door") || len(row.Choices) != 3 {
 				t.Fatalf("the approval is %+v", row)
@@ -84,12 +87,15 @@ func TestRealClaudeKeepsASubagentsQuestionAndItsPlanning(t *testing.T) {
 	w := teamWorld(t)
 	id := w.roost("run", "--profile", "claude-stream")
 	w.roost("send", id, `CALL Agent {"description": "touch", "prompt": "\u0054OOL please", "run_in_background": true}`)
-	w.awaitScreen(id, `that step is finished`)
-	_, file, _ := strings.Cut(w.awaitState(id, signals.NeedsInput).Subject, "touch ")
+	// Tokens are told at the end of the parent's turn.
+	row := w.awaitRow(id, func(r store.Row) bool { return r.Tokens.Input > 0 && r.State == signals.NeedsInput })
+	_, file, _ := strings.Cut(row.Subject, "touch ")
 	w.roost("answer", id, "1")
 	if !eventually(func() bool { return exists(w.path(file)) }) || file == "" {
 		t.Fatalf("the subagent never ran its command:\n%s", w.roost("log", id))
 	}
+
+	id = w.roost("run", "--profile", "claude-stream") // the first is about to begin a turn of its own
 	w.turn(id, "CALL EnterPlanMode {}", signals.Done)
 	w.awaitScreen(id, `(?i)entered plan mode`)
 	w.roost("stop", id)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"roost/profile"
 	"roost/session/agent"
@@ -199,7 +200,10 @@ func (c *claude) system(m claudeMessage) {
 	switch c.inMode(m.PermissionMode); m.Subtype {
 	case "init":
 		c.options.Conversation = cmp.Or(m.Session, c.options.Conversation)
-		c.report(m.Model)
+		if c.report(m.Model); c.helpers[claudeWaking] {
+			delete(c.helpers, claudeWaking)
+			c.beginTurn()
+		}
 	case "compact_boundary":
 		c.view.Note("the conversation was compacted")
 	case "task_started":
@@ -208,9 +212,24 @@ func (c *claude) system(m claudeMessage) {
 		}
 	case "task_notification", "task_updated":
 		if m.Subtype == "task_notification" || slices.Contains([]string{"completed", "failed", "killed", "stopped"}, m.Patch.Status) {
-			delete(c.helpers, m.Task)
+			c.helperEnded(m.Task)
 		}
 	}
+}
+
+// A subagent's end wakes Claude for a turn of its own. Until that begins, this stands among
+// the helpers, or the row would be done for as long as the model takes to answer.
+const (
+	claudeWaking = "waking"
+	wakeTime     = 2 * time.Second
+)
+
+func (c *claude) helperEnded(task string) {
+	if c.helpers[task] && !c.turn.running {
+		c.helpers[claudeWaking] = true
+		c.later(wakeTime, func() { delete(c.helpers, claudeWaking) })
+	}
+	delete(c.helpers, task)
 }
 
 func (c *claude) assistant(m claudeMessage) {
