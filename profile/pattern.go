@@ -3,6 +3,7 @@ package profile
 import (
 	"bytes"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/dlclark/regexp2/v2"
 	"github.com/dlclark/regexp2/v2/syntax"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -22,8 +24,9 @@ const (
 	clockTick  = 500 * time.Millisecond
 
 	// Slow matches that add up to slowBudget with no quick one between rest
-	// their pattern for restFactor times as long as they took.
-	slowMatch  = 5 * time.Millisecond
+	// their pattern for restFactor times as long as they took. This is all
+	// processor time, so that a busy machine costs no pattern.
+	slowMatch  = 30 * time.Millisecond
 	slowBudget = 500 * time.Millisecond
 	restFactor = 200
 )
@@ -172,13 +175,26 @@ func (p *Pattern) search(t *Text) (Match, bool) {
 	if p.Resting() {
 		return Match{}, false
 	}
-	start := time.Now()
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	start := threadTime()
 	m, err := p.re.FindRunesMatch(t.decoded())
-	p.charge(time.Since(start), err != nil)
+	// regexp2's limit is on the clock, and also runs out while the machine does other work.
+	for err != nil && threadTime()-start < matchLimit {
+		m, err = p.re.FindRunesMatch(t.decoded())
+	}
+	p.charge(threadTime()-start, err != nil)
 	if m == nil {
 		return Match{}, false
 	}
 	return Match{spanOf(&m.Capture, t.runes), m, t.runes}, true
+}
+
+// threadTime is the processor time that the calling thread has had.
+func threadTime() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now) // Linux and macOS both have it
+	return time.Duration(now.Nano())
 }
 
 // spanOf is c.ByteRange without that method's table of every offset.
@@ -195,7 +211,7 @@ func encodedLength(runes []rune) (n int) {
 }
 
 // charge rests a pattern that is too slow. One slow match that did end proves
-// nothing: the machine may have been busy.
+// nothing: the screen may have been odd.
 func (p *Pattern) charge(took time.Duration, gaveUp bool) {
 	if took < slowMatch {
 		p.slow, p.slowCount = 0, 0

@@ -2,8 +2,10 @@ package profile
 
 import (
 	"bytes"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 )
@@ -97,6 +99,20 @@ func TestRunawayPatternIsRested(t *testing.T) {
 	}
 	if _, found := p.Find(textOf("a")); found {
 		t.Error("a resting pattern ran")
+	}
+}
+
+func TestOnlyProcessorTimeCountsAgainstAPattern(t *testing.T) {
+	p := mustPattern(t, `a+b`)
+	for range 1000 {
+		p.charge(10*time.Millisecond, false)
+	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	start := threadTime()
+	time.Sleep(2 * slowMatch)
+	if took := threadTime() - start; took >= slowMatch || p.Resting() {
+		t.Errorf("waiting cost %v; resting is %v", took, p.Resting())
 	}
 }
 
