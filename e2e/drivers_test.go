@@ -134,6 +134,9 @@ func TestADrivenConversationOutlivesItsRecord(t *testing.T) {
 	check(t, os.Truncate(filepath.Join(w.home, "sessions", id, "record.json"), 20))
 	w.roost("resume", id)
 	w.peerHeard(`--resume=talk-1`)
+	if row := w.awaitState(id, signals.Done); row.ReportedModel != "small" {
+		t.Errorf("a resume forgot the model: %+v", row)
+	}
 }
 
 func TestDriverSurvivesNoiseAndDeath(t *testing.T) {

@@ -108,6 +108,10 @@ func TestRealAgentsGetTheToolsAndNoneOfTheirOwn(t *testing.T) {
 			t.Run(name+"/"+mode, func(t *testing.T) {
 				w := teamWorld(t)
 				w.giveOwnServer()
+				// Or claude, which reads the project's file itself in the mode user, asks about it.
+				editFile(t, agent.Getenv(w.env, "HOME")+"/.claude/settings.json", func(old string) string {
+					return strings.Replace(old, "{", `{"enableAllProjectMcpServers": true, `, 1)
+				})
 				if name == "gemini-acp" { // it starts no server otherwise, and has no way to ask
 					w.env = append(w.env, "GEMINI_CLI_TRUST_WORKSPACE=true")
 				}

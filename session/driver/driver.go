@@ -103,7 +103,10 @@ func Start(c agent.Config, o Options) (*Agent, error) {
 }
 
 func start(c agent.Config, o Options, view *transcript.Transcript) (*Agent, error) {
-	o.Meter.Driven, o.Meter.Tool, o.Meter.ReportedModel = true, "", ""
+	o.Meter.Driven, o.Meter.Tool = true, ""
+	if o.Conversation == "" || o.Model != o.Thread.Chosen { // otherwise it stands: Claude tells it only in a turn
+		o.Meter.ReportedModel = ""
+	}
 	a := &Agent{Config: c, options: o, view: view, done: make(chan struct{}), helpers: map[string]bool{}}
 	switch c.Profile.Mode {
 	case profile.ModeClaudeStream:
@@ -209,12 +212,12 @@ func (a *Agent) prepare(first func() error) {
 // chooseModel fails only if the agent exits: a refusal leaves it waiting for another model.
 func (a *Agent) chooseModel() error {
 	model := a.options.Model
-	if model == "" && !a.options.Thread.Chosen {
+	if model == "" && a.options.Thread.Chosen == "" {
 		return nil
 	}
 	switch err := a.protocol.choose(model); {
 	case err == nil:
-		a.options.Thread.Chosen = model != ""
+		a.options.Thread.Chosen = model
 	case errors.Is(err, errExited):
 		return err
 	default:

@@ -120,6 +120,6 @@ type Thread struct {
 	Permissions string `json:"permissions,omitempty"` // as it began, in the protocol's words: a resume asks for the same
 	Planning    bool   `json:"planning,omitempty"`    // it has since been narrowed to planning, which a resume keeps
 	OwnModel    string `json:"ownModel,omitempty"`    // the one that an ACP agent opened it with
-	Chosen      bool   `json:"chosen,omitempty"`      // it was given a model, which the agent keeps until it is given another
+	Chosen      string `json:"chosen,omitempty"`      // the model that it was last given, which the agent keeps until it is given another
 	Visited     bool   `json:"visited,omitempty"`     // a person worked in it, and the agent is yet to be told
 }
