@@ -2,7 +2,6 @@
 package outlet
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -24,29 +23,27 @@ var buffers = sync.Pool{New: func() any { return new([segmentSize]byte) }}
 
 func buffer() []byte { return buffers.Get().(*[segmentSize]byte)[:0] }
 
-// An Outlet writes to a non-blocking file. What the file cannot take at once
-// waits in a backlog, which a goroutine writes for as long as there is any.
+// An Outlet writes to a non-blocking file. What the file cannot take at once waits in a backlog.
+// A goroutine writes that as room comes, and so does each Write, whose caller may leave no time for others.
 type Outlet struct {
 	raw syscall.RawConn
-	try func(fd uintptr) // kept, so that a write allocates nothing
+	try func(fd uintptr) // flush, kept so that a write allocates nothing
 
-	mu      sync.Mutex
-	rest    []byte // what try has yet to write
-	backlog []segment
-	size    int
-	idle    chan struct{} // closed when the backlog has gone; nil with none
-	broken  bool
+	mu       sync.Mutex
+	rest     []byte // what is left of the write that has begun
+	held     []byte // the buffer that rest is in, unless that is the caller's
+	backlog  []segment
+	size     int           // of the backlog
+	idle     chan struct{} // closed when all has gone; nil with nothing waiting
+	draining bool
+	broken   bool
 }
 
 // New returns an outlet to file.
 func New(file *os.File) (*Outlet, error) {
 	raw, err := file.SyscallConn()
 	o := &Outlet{raw: raw}
-	o.try = func(fd uintptr) {
-		if n, err := write(fd, o.rest); err == nil {
-			o.rest = o.rest[n:]
-		}
-	}
+	o.try = o.flush
 	return o, err
 }
 
@@ -54,55 +51,78 @@ func New(file *os.File) (*Outlet, error) {
 func (o *Outlet) Write(p, mark []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.broken || len(p) == 0 {
+	switch n := len(o.backlog); {
+	case o.broken || len(p) == 0:
 		return
-	}
-	if o.idle == nil {
+	case o.idle == nil:
 		o.rest = p
-		o.broken = o.raw.Control(o.try) != nil
-		if p, o.rest = o.rest, nil; len(p) > 0 && !o.broken {
-			o.idle, o.size = make(chan struct{}), len(p)
-			go o.drain(append(buffer(), p...))
+	case n > 0 && len(o.backlog[n-1].data)+len(p) <= segmentSize:
+		o.backlog[n-1].data, o.size = append(o.backlog[n-1].data, p...), o.size+len(p)
+		return // one try for each segment keeps the file full
+	default:
+		o.backlog, o.size = append(o.backlog, segment{append(buffer(), p...), mark, time.Now()}), o.size+len(p)
+	}
+	if o.raw.Control(o.try) != nil {
+		o.fail()
+	}
+	if len(o.rest) > 0 && o.idle == nil {
+		o.held = append(buffer(), o.rest...)
+		o.rest, o.idle = o.held, make(chan struct{})
+		if !o.draining {
+			o.draining = true
+			go o.drain()
 		}
-		return
 	}
-	if n := len(o.backlog); n == 0 || len(o.backlog[n-1].data)+len(p) > segmentSize {
-		o.backlog = append(o.backlog, segment{buffer(), mark, time.Now()})
-	}
-	last := &o.backlog[len(o.backlog)-1]
-	last.data = append(last.data, p...)
-	o.size += len(p)
 }
 
-func (o *Outlet) drain(data []byte) {
-	for {
-		err := o.writeAll(data)
-		o.mu.Lock()
-		if o.size -= len(data); cap(data) == segmentSize {
-			buffers.Put((*[segmentSize]byte)(data[:segmentSize]))
-		}
-		if o.broken = err != nil; o.broken || len(o.backlog) == 0 {
-			close(o.idle)
-			o.backlog, o.size, o.idle = nil, 0, nil
-			o.mu.Unlock()
+// flush writes what the file will take.
+func (o *Outlet) flush(fd uintptr) {
+	for len(o.rest) > 0 {
+		switch n, err := write(fd, o.rest); {
+		case errors.Is(err, syscall.EAGAIN):
 			return
+		case err == nil:
+			if o.rest = o.rest[n:]; len(o.rest) == 0 {
+				o.next()
+			}
+		case !errors.Is(err, syscall.EINTR):
+			o.fail()
 		}
-		data, o.backlog[0] = o.backlog[0].data, segment{}
-		o.backlog = o.backlog[1:]
-		o.mu.Unlock()
 	}
 }
 
-func (o *Outlet) writeAll(data []byte) (err error) {
-	waitErr := o.raw.Write(func(fd uintptr) bool {
-		for err = nil; len(data) > 0 && (err == nil || errors.Is(err, syscall.EINTR)); {
-			var n int
-			n, err = write(fd, data)
-			data = data[max(n, 0):]
-		}
-		return !errors.Is(err, syscall.EAGAIN)
+// next begins the next segment, or else goes idle.
+func (o *Outlet) next() {
+	if cap(o.held) == segmentSize {
+		buffers.Put((*[segmentSize]byte)(o.held[:segmentSize]))
+	}
+	if o.rest, o.held = nil, nil; len(o.backlog) > 0 {
+		o.held, o.backlog[0] = o.backlog[0].data, segment{}
+		o.rest, o.backlog, o.size = o.held, o.backlog[1:], o.size-len(o.held)
+	} else if o.idle != nil {
+		close(o.idle)
+		o.backlog, o.idle = nil, nil
+	}
+}
+
+func (o *Outlet) fail() {
+	o.broken, o.backlog, o.size = true, nil, 0
+	o.next()
+}
+
+func (o *Outlet) drain() {
+	err := o.raw.Write(func(fd uintptr) bool {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.flush(fd)
+		o.draining = o.idle != nil
+		return !o.draining
 	})
-	return cmp.Or(waitErr, err)
+	if err != nil {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.fail()
+	}
 }
 
 // Backlog returns how many bytes wait, and since when the oldest that could be dropped has.
@@ -112,7 +132,7 @@ func (o *Outlet) Backlog() (size int, since time.Time) {
 	if len(o.backlog) > 0 {
 		since = o.backlog[0].queued
 	}
-	return o.size, since
+	return o.size + len(o.rest), since
 }
 
 // Drop discards the writes that have not begun, and returns the mark of the first.
@@ -122,10 +142,7 @@ func (o *Outlet) Drop() (mark []byte, dropped bool) {
 	if len(o.backlog) == 0 {
 		return nil, false
 	}
-	for _, s := range o.backlog {
-		o.size -= len(s.data)
-	}
-	mark, o.backlog = o.backlog[0].mark, nil
+	mark, o.backlog, o.size = o.backlog[0].mark, nil, 0
 	return mark, true
 }
 
