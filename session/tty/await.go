@@ -7,6 +7,7 @@ import (
 
 	"roost/screen"
 	"roost/session/observe"
+	"roost/session/outlet"
 	"roost/session/proc"
 	"roost/signals"
 )
@@ -148,6 +149,11 @@ func (a *Agent) shown() string { return squeeze(string(a.screen.AppendText(nil))
 // catchUp waits until the status takes in all that was printed before now.
 func (a *Agent) catchUp() {
 	const lookTime = observe.SampleTime + 5*time.Millisecond
+	// What the kernel still holds was printed too. A flood never drains, and is given up on.
+	for tries, held := 0, true; held && tries < 20; tries++ {
+		held = outlet.Waiting(a.pty.File)
+		time.Sleep(time.Millisecond)
+	}
 	var since time.Duration
 	a.Console.With(func(*screen.Screen) { since = time.Since(a.printed) })
 	time.Sleep(lookTime - since)
