@@ -63,9 +63,8 @@ func (l *Log) Close() error {
 
 // A LogReader reads a log from its oldest line, and on as it grows.
 type LogReader struct {
-	log     *Log
-	file    *os.File
-	started bool
+	log  *Log
+	file *os.File
 }
 
 // Reader returns a reader of the log.
@@ -73,25 +72,38 @@ func (l *Log) Reader() *LogReader { return &LogReader{log: l} }
 
 // WriteTo copies what the log has gained since the last call.
 func (r *LogReader) WriteTo(w io.Writer) (total int64, err error) {
-	if !r.started {
-		r.started = true
-		r.file, _ = os.Open(r.log.older())
-	}
 	for {
-		// Opened first, so that the old file is complete if this is a new one.
-		newest, openErr := os.Open(r.log.path)
+		// Found first, so that the present file is complete if another follows it.
+		next, nextErr := r.next()
 		if r.file != nil {
 			n, err := io.Copy(w, r.file)
-			if total += n; err != nil || openErr != nil || sameFile(r.file, newest) {
-				_ = newest.Close()
+			if total += n; err != nil {
+				_ = next.Close()
 				return total, err
 			}
-			r.file.Close()
-		} else if openErr != nil {
-			return total, ignoreMissing(openErr)
 		}
-		r.file = newest
+		if next == nil {
+			return total, ignoreMissing(nextErr)
+		}
+		r.Close()
+		r.file = next
 	}
+}
+
+// next opens the oldest file that follows the present one, if any does.
+func (r *LogReader) next() (*os.File, error) {
+	// In this order, a rotation between the two skips nothing that is still there.
+	newest, err := os.Open(r.log.path)
+	if sameFile(r.file, newest) {
+		return nil, newest.Close()
+	}
+	older, olderErr := os.Open(r.log.older())
+	if olderErr != nil || sameFile(r.file, older) {
+		_ = older.Close()
+		return newest, err
+	}
+	_ = newest.Close()
+	return older, nil
 }
 
 // Close releases the reader's file.
