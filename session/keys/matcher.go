@@ -44,6 +44,7 @@ type Matcher struct {
 	buffer  []byte
 	sent    int // how much of the unfinished sequence in buffer was flushed
 	pasting bool
+	paste   PasteWatch
 	quoting bool
 }
 
@@ -65,6 +66,9 @@ func NewMatcher(bindings map[string][]string, literal string) (*Matcher, error) 
 
 // Feed adds input, which must not change until Next has reported false.
 func (m *Matcher) Feed(p []byte) {
+	if m.paste.Abandoned(m.pasting, p, time.Now()) {
+		m.pasting = false
+	}
 	if len(m.buffer) == 0 {
 		m.buffer = p
 	} else {

@@ -8,6 +8,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
+
+	"roost/session/keys"
 )
 
 // An Event is one thing that the terminal sent.
@@ -20,6 +22,7 @@ type decoder struct {
 	uv.EventDecoder
 	buf           []byte
 	searched      int // how much of an open paste is known not to end it
+	paste         keys.PasteWatch
 	sawAttributes bool
 }
 
@@ -46,6 +49,9 @@ func (d *decoder) rest() []Event {
 
 // decode returns the events that p completes. Once expired, no more is coming and a prefix stands for itself.
 func (d *decoder) decode(p []byte, expired bool) (events []Event) {
+	if d.paste.Abandoned(d.pasting(), p, time.Now()) {
+		d.buf = append(d.buf, ansi.BracketedPasteEnd...)
+	}
 	for d.buf = append(d.buf, p...); len(d.buf) > 0; {
 		n, msg := d.next(expired)
 		if n == 0 {
