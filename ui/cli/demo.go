@@ -18,6 +18,15 @@ func demoCommand() *cobra.Command {
 	}
 }
 
+func demoSweeperCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: demo.SweeperVerb, Hidden: true, Args: cobra.NoArgs,
+		RunE: action(func(ctx context.Context, _ store.Home, _ []string) error {
+			return demo.Sweep(context.WithoutCancel(ctx))
+		}),
+	}
+}
+
 // demoAgentCommand is what the demo profile runs.
 func demoAgentCommand() *cobra.Command {
 	var model string

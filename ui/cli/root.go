@@ -112,7 +112,7 @@ func Command() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(hookCommand(), linkCommand(), wardenCommand(), demoAgentCommand())
+	root.AddCommand(hookCommand(), linkCommand(), wardenCommand(), demoAgentCommand(), demoSweeperCommand())
 	listHosts(root)
 	return root
 }

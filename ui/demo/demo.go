@@ -8,7 +8,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"sync"
 	"syscall"
 
 	"roost/config"
@@ -20,15 +19,15 @@ import (
 
 // Run opens the list on a temporary home, and removes it with all its sessions however the list ends.
 func Run(ctx context.Context) (err error) {
-	// This outlasts the list's own handler, so that no signal cuts the clearing up short.
+	// This outlasts the list's own handler, so that no signal cuts the wait for the sweeper short.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
 	defer stop()
-	root, err := os.MkdirTemp("", "roost-demo-")
+	root, sweep, err := startSweeper()
 	if err != nil {
 		return err
 	}
-	home, dir := store.Home{Dir: filepath.Join(root, "home")}, filepath.Join(root, "shop")
-	defer func() { err = errors.Join(err, removeSessions(context.WithoutCancel(ctx), home), os.RemoveAll(root)) }()
+	defer func() { err = errors.Join(err, sweep()) }()
+	home, dir := homeIn(root), filepath.Join(root, "shop")
 	if err := prepare(home, dir); err != nil {
 		return err
 	}
@@ -67,15 +66,4 @@ func launchTour(ctx context.Context, home store.Home, dir string) error {
 		}
 	}
 	return nil
-}
-
-func removeSessions(ctx context.Context, home store.Home) error {
-	ids, err := home.IDs()
-	errs := make([]error, len(ids))
-	var removing sync.WaitGroup
-	for i, id := range ids {
-		removing.Go(func() { _, errs[i] = session.Do(ctx, home, session.Remove{Session: id}) })
-	}
-	removing.Wait()
-	return errors.Join(err, errors.Join(errs...))
 }
