@@ -257,7 +257,7 @@ func (c *chaos) leavesNothing() {
 		c.t.Errorf("left running: %v", slices.DeleteFunc(c.seen, func(id proc.ID) bool { return !proc.Running(id) }))
 	}
 	check(c.t, filepath.WalkDir(c.home, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type() == fs.ModeSocket {
+		if err == nil && (entry.Type() == fs.ModeSocket || strings.HasPrefix(entry.Name(), ".")) {
 			c.t.Errorf("%s is left", path)
 		}
 		return err

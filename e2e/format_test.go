@@ -53,6 +53,18 @@ func TestTheFirstFormatOpensWhole(t *testing.T) {
 	w.awaitFile("big.keys", "still to type\r")
 }
 
+func TestANewerScreenIsRefusedAndLeftAlone(t *testing.T) {
+	w := storedWorld(t)
+	name := "sessions/" + storedID + "/screen"
+	newer := w.replaceIn(name, `"version":1`, `"version":99,"cols":"another type"`)
+	for _, verb := range []string{"screen", "resume"} {
+		w.fails("screen was written by a newer roost", verb, storedID)
+	}
+	if after := w.replaceIn(name, "", ""); after != newer {
+		t.Errorf("it became %s", after)
+	}
+}
+
 func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 	for _, name := range []string{"rows/" + storedID + ".json", "sessions/" + storedID + "/record.json", "sessions/" + storedID + "/replies.json"} {
 		t.Run(filepath.Base(name), func(t *testing.T) {

@@ -98,3 +98,38 @@ func TestATakeoverDoesNotCutASetupShort(t *testing.T) {
 		t.Errorf("the setup was started again: %+v", row)
 	}
 }
+
+// heldReply returns a world and a session in it with one reply that waits for a dialog.
+func heldReply(t *testing.T) (w *world, id string) {
+	w = newWorld(t, `{"agentProfiles": {"p": {"command": ["sh", "-c", "echo Proceed; sleep 600"], "dialog": "Proceed"}}}`)
+	id = w.roost("run", "--name", "a", "--profile", "p")
+	w.awaitState(id, signals.NeedsInput)
+	w.roost("send", id, "precious")
+	return w, id
+}
+
+func TestDamagedRepliesAreNamedWhoeverFindsThemFirst(t *testing.T) {
+	w, id := heldReply(t)
+	w.roost("stop", id)
+	check(t, os.WriteFile(w.sessionFile(id, "replies.json"), []byte(`{"replies":[{"text":"precious`), 0o600))
+	for _, verb := range []string{"replies", "stop", "resume"} {
+		if w.roost(verb, id); !strings.Contains(w.row(id).Problem, "replies are damaged") {
+			t.Errorf("after %s: %+v", verb, w.row(id))
+		}
+	}
+	w.roost("stop", id)
+	w.roost("resume", id)
+	if kept, _ := os.ReadFile(w.sessionFile(id, "replies.json.damaged")); !strings.Contains(string(kept), "precious") || w.row(id).Problem != "" {
+		t.Errorf("%q is kept, and the row is %+v", kept, w.row(id))
+	}
+}
+
+func TestARunningSessionOutlivesItsRowAndItsReplies(t *testing.T) {
+	w, id := heldReply(t)
+	check(t, os.RemoveAll(filepath.Join(w.home, "rows")))
+	check(t, os.Truncate(w.sessionFile(id, "replies.json"), 20))
+	w.roost("stop", "a")
+	if row := w.row("a"); row.State != signals.Stopped || row.Problem != "" || !strings.Contains(w.roost("replies", id), "precious") {
+		t.Errorf("%+v", row)
+	}
+}

@@ -73,18 +73,26 @@ func current(ctx context.Context, s store.Session, stored store.Row) store.Row {
 	if stored.Exact && stored.Alive {
 		return stored
 	}
-	ctx, cancel := context.WithTimeout(ctx, listTime)
-	defer cancel()
-	c, row, err := Connect(ctx, s)
+	row, err := greeting(ctx, s)
 	switch {
 	case err == nil:
-		c.Close()
 		return row
 	case !errors.Is(err, ErrNoHost):
 		stored.Problem = "its host does not answer"
 		return stored
 	}
 	return withoutHost(s, stored)
+}
+
+// greeting returns the row as its host has it.
+func greeting(ctx context.Context, s store.Session) (store.Row, error) {
+	ctx, cancel := context.WithTimeout(ctx, listTime)
+	defer cancel()
+	c, row, err := Connect(ctx, s)
+	if err == nil {
+		c.Close()
+	}
+	return row, err
 }
 
 // withoutHost returns the row of a session whose host could not be reached.
@@ -143,14 +151,22 @@ func readEach[T any](home store.Home, read func(store.Session) (T, bool)) ([]T, 
 // storedRow returns a session's row on disk. One that is being made or deleted has none.
 func storedRow(s store.Session) (store.Row, bool) {
 	row, err := s.Row()
-	if errors.Is(err, fs.ErrNotExist) || row.Problem == store.DamagedRow && !s.HasRow() && s.Locked() {
+	if errors.Is(err, fs.ErrNotExist) {
 		return store.Row{}, false
 	}
 	if row.Problem == store.DamagedRow && s.Locked() {
+		if !s.HasRow() { // a host greets only once it has stored one, which was then removed
+			row, err = greeting(context.Background(), s)
+			return row, err == nil
+		}
 		row.Alive = true // its host knows better
 	}
-	if !row.Alive && row.Problem == "" && s.RecordCutShort() {
+	switch {
+	case row.Alive || row.Problem != "":
+	case s.RecordCutShort():
 		row.Problem = "its record is damaged; a resume goes by this row"
+	case row.Queued+row.Unconfirmed > 0 && s.QueueCutShort():
+		row.Problem = "its queued replies are damaged"
 	}
 	return row, true
 }

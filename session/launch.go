@@ -17,6 +17,7 @@ import (
 	"roost/profile"
 	"roost/session/environ"
 	"roost/session/host"
+	"roost/session/proc"
 	"roost/session/store"
 	"roost/session/wiring"
 	"roost/signals"
@@ -91,6 +92,7 @@ func (a Launch) run(ctx context.Context, home store.Home) (result Launched, err 
 	record.ID = s.ID
 	spec.Record = record
 	if result.Row, err = host.Spawn(spec); err != nil {
+		proc.End(s.Processes()) // its host may have been killed
 		return result, errors.Join(err, s.Delete())
 	}
 	if result.Row.Problem != "" {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"roost/session/environ"
+	"roost/session/host"
 	"roost/session/proc"
 	"roost/session/store"
 	"roost/session/wire"
@@ -49,8 +50,8 @@ func stopThen(ctx context.Context, home store.Home, name string, then func(*stor
 	for done, killed := false, false; !done; {
 		_, err := askOr(ctx, s, wire.Request{Op: wire.OpStop}, func(l *store.Ledger) (wire.Response, error) {
 			done = true
-			proc.End(l.Processes())
-			_ = os.Remove(l.Socket())
+			host.EndSurvivors(l)
+			l.RemoveSockets()
 			wiring.Undo(l.Session, l.Record) // a host that was killed has not
 			return wire.Response{}, then(l)
 		})

@@ -22,6 +22,15 @@ type base struct {
 	*store.Ledger
 	spec   Spec
 	events *store.Log
+	retry  *time.Timer
+}
+
+// retryLater has the host settle again in a while: nothing announces that a full disk has room again.
+func (b *base) retryLater() {
+	if b.retry != nil {
+		b.retry.Stop()
+	}
+	b.retry = time.AfterFunc(2*time.Second, b.poke)
 }
 
 // note logs an event. With all, the screen is complete and its last line is logged too.

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"io"
 	"reflect"
 	"sync"
@@ -18,6 +19,7 @@ type feed struct {
 	saved   store.Row
 	vouch   io.Closer // for saved, until the row changes
 	pacer   pacer     // of the screen's saving, while the state stays the same
+	failing bool      // to store
 
 	mu      sync.Mutex
 	row     store.Row
@@ -87,11 +89,15 @@ func (f *feed) store(moved bool) {
 	if rowDue || screenDue {
 		f.mend()
 	}
+	var screenErr, rowErr error
 	if screenDue && f.console.Unsaved() {
-		f.noteFailure(f.console.Save(f.Session))
+		screenErr = f.console.Save(f.Session)
 	}
 	if rowDue {
-		f.noteFailure(f.saveRow())
+		rowErr = f.saveRow()
+	}
+	if rowDue || screenDue {
+		f.stored(cmp.Or(screenErr, rowErr))
 	}
 }
 
@@ -103,9 +109,13 @@ func (f *feed) saveRow() error {
 	return err
 }
 
-func (f *feed) noteFailure(err error) {
-	if err != nil {
+// stored follows an attempt to store: a failure is tried again, and the first of a run is logged.
+func (f *feed) stored(err error) {
+	if err != nil && !f.failing {
 		f.console.Note(stamp(cannotStore(err).Error()), false)
+	}
+	if f.failing = err != nil; f.failing {
+		f.retryLater()
 	}
 }
 

@@ -22,6 +22,7 @@ type host struct {
 	*base
 	lock    io.Closer
 	signals chan os.Signal
+	orphans chan os.Signal // apart, or a burst of them would crowd out a SIGTERM
 
 	server   *server
 	feed     *feed
@@ -43,6 +44,8 @@ func (h *host) run() {
 		case <-h.poked:
 		case s := <-h.signals:
 			h.signalled(s)
+		case <-h.orphans:
+			proc.Reap(h.life.Process().PID)
 		}
 	}
 	h.server.listener.Close()
@@ -55,8 +58,6 @@ func (h *host) run() {
 
 func (h *host) signalled(s os.Signal) {
 	switch s {
-	case syscall.SIGCHLD:
-		proc.Reap(h.life.Process().PID)
 	case MendSignal:
 		h.mend()
 	case syscall.SIGPIPE:
@@ -98,6 +99,7 @@ func (h *host) settle() bool {
 		h.turnEnded()
 	}
 	h.feed.commit()
+	h.outbox.catchUp()
 	h.outbox.report()
 	return goesOn
 }

@@ -41,6 +41,9 @@ func (h *host) mend() {
 	if h.RecordCutShort() {
 		_ = h.SaveRecord(h.Record)
 	}
+	if h.Queue.LastSeq > 0 && h.QueueCutShort() {
+		_ = h.SaveQueue(h.Queue)
+	}
 }
 
 // mendDir makes the session's directory again.

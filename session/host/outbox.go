@@ -3,7 +3,6 @@ package host
 import (
 	"errors"
 	"slices"
-	"time"
 
 	"roost/session/agent"
 	"roost/session/store"
@@ -16,18 +15,10 @@ type outbox struct {
 	*base
 	current int                        // the reply being typed, or 0
 	waiters map[int]chan wire.Response // senders, by reply
-	retry   *time.Timer
+	unsaved bool                       // the disk has an older queue
 }
 
 func (o *outbox) typing() bool { return o.current != 0 }
-
-// retryLater tries again in a while: nothing announces that a full disk has room again.
-func (o *outbox) retryLater() {
-	if o.retry != nil {
-		o.retry.Stop()
-	}
-	o.retry = time.AfterFunc(2*time.Second, o.poke)
-}
 
 // enqueue stores a reply, and returns its number.
 func (o *outbox) enqueue(r store.Reply) (int, error) {
@@ -53,7 +44,14 @@ func (o *outbox) post(r store.Reply) error {
 // a reply too many, or one as in doubt, and never one too few.
 func (o *outbox) keep(q store.Queue) {
 	o.KeepQueue(q)
-	_ = o.SaveQueue(q)
+	o.unsaved = true
+	o.catchUp()
+}
+
+func (o *outbox) catchUp() {
+	if o.unsaved = o.unsaved && o.SaveQueue(o.Queue) != nil; o.unsaved {
+		o.retryLater()
+	}
 }
 
 // hold returns why the next reply must wait.

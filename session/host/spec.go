@@ -42,8 +42,9 @@ func Spawn(spec Spec) (store.Row, error) {
 		return store.Row{}, err
 	}
 	cmd := exec.Command(self, proc.HostVerb, spec.Record.ID)
-	// One processor: a host's work is serial, and idle processors spin.
-	cmd.Env, cmd.Dir = []string{"GOMAXPROCS=1", "PATH=" + os.Getenv("PATH"), "GORACE=" + os.Getenv("GORACE")}, "/"
+	// One processor: a host's work is serial, and idle processors spin. One arena: in a build
+	// with cgo, glibc would reserve 64 MiB for each thread, which ulimit -v counts.
+	cmd.Env, cmd.Dir = []string{"GOMAXPROCS=1", "MALLOC_ARENA_MAX=1", "PATH=" + os.Getenv("PATH"), "GORACE=" + os.Getenv("GORACE")}, "/"
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
@@ -69,6 +70,7 @@ func Spawn(spec Spec) (store.Row, error) {
 
 // Main is a host process: it reads its Spec from in, answers on out and serves the session to its end.
 func Main(in io.Reader, out io.Writer, speak Protocol) error {
+	proc.Disinherit()
 	var spec Spec
 	if err := json.NewDecoder(in).Decode(&spec); err != nil {
 		return err

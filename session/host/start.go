@@ -11,6 +11,7 @@ import (
 
 	"roost/screen"
 	"roost/session/console"
+	"roost/session/environ"
 	"roost/session/proc"
 	"roost/session/store"
 	"roost/session/wire"
@@ -19,7 +20,7 @@ import (
 
 func newHost(spec Spec, speak Protocol) *host {
 	b := &base{loop: newLoop(), spec: spec}
-	h := &host{base: b, signals: make(chan os.Signal, 4), outbox: &outbox{base: b}, counter: &counter{base: b}, tracker: &tracker{base: b}}
+	h := &host{base: b, signals: make(chan os.Signal, 4), orphans: make(chan os.Signal, 1), outbox: &outbox{base: b}, counter: &counter{base: b}, tracker: &tracker{base: b}}
 	h.server = &server{base: b, host: h}
 	h.feed = &feed{base: b, mend: h.mend, alerter: alerter{wake: b.poke}}
 	h.launcher = &launcher{base: b, outbox: h.outbox, tracker: h.tracker, speak: speak}
@@ -31,7 +32,8 @@ func start(spec Spec, speak Protocol) (_ *host, err error) {
 	s := spec.Home.Session(spec.Record.ID)
 	h := newHost(spec, speak)
 	// A closed pipe is the launcher's going, and no reason to end.
-	signal.Notify(h.signals, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGCHLD, syscall.SIGPIPE, MendSignal)
+	signal.Notify(h.signals, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGPIPE, MendSignal)
+	signal.Notify(h.orphans, syscall.SIGCHLD)
 	if h.lock, err = acquire(s); err != nil {
 		return nil, err
 	}
@@ -76,7 +78,7 @@ func (h *host) open(s store.Session) (sc *screen.Screen, err error) {
 		if h.Ledger, err = s.Open(); err != nil {
 			return nil, err
 		}
-		proc.End(s.Processes())
+		EndSurvivors(h.Ledger)
 		if sc, err = s.Screen(h.spec.HistoryLines); err != nil {
 			return nil, err
 		}
@@ -89,6 +91,16 @@ func (h *host) open(s store.Session) (sc *screen.Screen, err error) {
 	h.Row.Stint++
 	h.outbox.skipHandled()
 	return sc, nil
+}
+
+// EndSurvivors ends the processes that outlived a session's host.
+func EndSurvivors(l *store.Ledger) {
+	roots := l.Processes()
+	if l.Row.Interrupted && len(roots) > 0 {
+		// The daemons that a killed host had adopted are in no family now.
+		roots = append(roots, proc.Marked(environ.SessionVariable+"="+l.ID, roots[0])...)
+	}
+	proc.End(roots)
 }
 
 // begin queues the launcher's reply, starts the agent and stores the first row.
@@ -106,7 +118,9 @@ func (h *host) begin() error {
 	if err != nil {
 		return err
 	}
-	h.life = first
+	if h.life = first; h.Lost != "" { // the row has it now, and the next host need not
+		h.outbox.keep(h.Queue)
+	}
 	h.read()
 	return cannotStore(h.feed.saveRow())
 }

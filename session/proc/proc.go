@@ -62,6 +62,16 @@ func Adopted() []ID {
 	return descend(processes(), func(p process) bool { return p.parent == self && p.session != self })
 }
 
+// Marked returns the processes that have that entry in their environment, and are no older than since.
+func Marked(entry string, since ID) (found []ID) {
+	for _, p := range processes() {
+		if p.Boot == since.Boot && p.Start >= since.Start && slices.Contains(environment(p.PID), entry) {
+			found = append(found, p.ID)
+		}
+	}
+	return found
+}
+
 func descend(all []process, isRoot func(process) bool) []ID {
 	children := map[int][]process{}
 	var queue []process

@@ -38,15 +38,26 @@ func describe(info *unix.KinfoProc) process {
 	}
 }
 
-// arguments decodes a count, the program's path, padding and then the arguments.
 func arguments(pid int) []string {
+	args, _ := startedWith(pid)
+	return args
+}
+
+func environment(pid int) []string {
+	_, env := startedWith(pid)
+	return env
+}
+
+// startedWith decodes a count, the program's path, padding, the arguments and then the environment.
+func startedWith(pid int) (args, env []string) {
 	data, _ := unix.SysctlRaw("kern.procargs2", pid)
 	if len(data) < 4 {
-		return nil
+		return nil, nil
 	}
 	_, rest, _ := strings.Cut(string(data[4:]), "\x00")
-	args := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
-	return args[:min(len(args), int(binary.NativeEndian.Uint32(data)))]
+	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	count := min(len(words), int(binary.NativeEndian.Uint32(data)))
+	return words[:count], words[count:]
 }
 
 // Reading reports whether a process of root's family is blocked reading a terminal,

@@ -58,8 +58,11 @@ func inspect(pid int) (process, bool) {
 	return p, true
 }
 
-func arguments(pid int) []string {
-	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+func arguments(pid int) []string   { return words(pid, "cmdline") }
+func environment(pid int) []string { return words(pid, "environ") }
+
+func words(pid int, file string) []string {
+	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
 	return strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
 }
 

@@ -73,16 +73,15 @@ func ReadJSON[T any](path string, v *T) error {
 }
 
 // WriteJSON replaces the file at path atomically, and returns once it is on disk.
-func WriteJSON[T any](path string, v T) error {
+func WriteJSON[T any](path string, v T) error { return writeJSONBy(filepath.Dir(path), path, v) }
+
+// writeJSONBy is WriteJSON with its temporary file in dir.
+func writeJSONBy[T any](dir, path string, v T) error {
 	data, err := json.Marshal(v)
 	if err != nil {
 		return err
 	}
-	return writeFile(path, append(data, '\n'))
-}
-
-func writeFile(path string, data []byte) error {
-	return renameio.WriteFile(path, data, 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	return renameio.WriteFile(path, append(data, '\n'), 0o600, renameio.WithTempDir(dir))
 }
 
 // ErrNewer marks a record that a later release wrote. It is never changed.

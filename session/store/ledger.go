@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 
 	"roost/session/worktree"
 )
@@ -18,8 +19,8 @@ type Ledger struct {
 	Lost   string // what damage has cost, which a new start does not put right
 }
 
-// Open reads the session's state. What is damaged is made up from the rest,
-// and named in the row.
+// Open reads the session's state, for the holder of its lock. What is damaged is made up
+// from the rest, and named in the row.
 func (s Session) Open() (*Ledger, error) {
 	row, err := s.Row()
 	if err != nil {
@@ -44,7 +45,16 @@ func (s Session) Open() (*Ledger, error) {
 		return nil, err
 	}
 	row.Queued, row.Unconfirmed = queue.Count()
+	s.sweep()
 	return &Ledger{Session: s, Record: record, Row: row, Queue: queue, Lost: lost}, nil
+}
+
+// sweep removes the temporary files of a writer that was killed. Only those start with a dot.
+func (s Session) sweep() {
+	names, _ := fs.Glob(os.DirFS(s.Dir()), ".*")
+	for _, name := range names {
+		_ = os.Remove(s.Path(name))
+	}
 }
 
 // recordOf stands in for a lost record. Its profile is only a name.

@@ -91,8 +91,10 @@ func (s Session) Record() (Record, error) {
 
 // RecordCutShort reports whether the record is missing or lacks its last byte, a newline.
 // It is for listings, which cannot afford to decode every record.
-func (s Session) RecordCutShort() bool {
-	fd, err := syscall.Open(s.Path("record.json"), syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+func (s Session) RecordCutShort() bool { return cutShort(s.Path("record.json")) }
+
+func cutShort(path string) bool {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return err == syscall.ENOENT
 	}

@@ -53,15 +53,14 @@ type Queue struct {
 	Replies []Reply `json:"replies"`
 }
 
-// Queue returns the stored replies, for the holder of the session's lock or an
-// onlooker with no host. One that was being typed is now in doubt. A damaged
-// file is set aside for its text, and named in the error.
+// Queue returns the stored replies, for the holder of the session's lock. One that was being typed
+// is now in doubt. A damaged file is an error until the queue is next stored, and a copy keeps its text.
 func (s Session) Queue() (Queue, error) {
 	var q Queue
 	path := s.Path("replies.json")
 	err := ignoreMissing(readVersioned(path, &q, &q.Version))
 	if errors.Is(err, ErrDamaged) {
-		_ = os.Rename(path, path+".damaged")
+		_, _ = os.Remove(path+".damaged"), os.Link(path, path+".damaged") // a link needs no room
 		return Queue{}, fmt.Errorf("its queued replies are %w; what is left is in %s.damaged", ErrDamaged, path)
 	}
 	for i, r := range q.Replies {
@@ -71,6 +70,9 @@ func (s Session) Queue() (Queue, error) {
 	}
 	return q, err
 }
+
+// QueueCutShort is RecordCutShort for the replies.
+func (s Session) QueueCutShort() bool { return cutShort(s.Path("replies.json")) }
 
 // SaveQueue stores the replies. The caller holds the session's lock.
 func (s Session) SaveQueue(q Queue) error {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -130,7 +131,35 @@ func (s Session) HasRow() bool {
 
 // SaveRow stores the row. The caller holds the session's lock.
 func (s Session) SaveRow(row Row) error {
-	return WriteJSON(s.rowPath(), rowFile{Version, row})
+	file := rowFile{Version, row}
+	err := writeJSONBy(s.Dir(), s.rowPath(), file) // there, sweep finds what a kill leaves
+	switch {
+	case errors.Is(err, fs.ErrNotExist): // one directory or the other was removed
+		_ = os.Mkdir(s.Home.RowsDir(), 0o700)
+		return WriteJSON(s.rowPath(), file)
+	case !row.Alive && (errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)):
+		// Nobody is left to try again, and the old row would pass for a crash and be resumed.
+		return overwrite(s.rowPath(), file)
+	}
+	return err
+}
+
+// overwrite stores a row in the space that it has already. Should that tear it, the record stands in.
+func overwrite(path string, row rowFile) error {
+	data, err := json.Marshal(row)
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	n, err := file.Write(append(data, '\n'))
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Truncate(int64(n)), file.Sync())
 }
 
 // Row returns the stored row. One that is damaged or missing is rebuilt from the

@@ -3,7 +3,7 @@ package store
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"os"
 
 	"github.com/google/renameio/v2"
@@ -50,11 +50,10 @@ func (s Session) Screen(history int) (*screen.Screen, error) {
 	}
 	line, paint, _ := bytes.Cut(data, []byte("\n"))
 	var h screenHeader
-	if json.Unmarshal(line, &h) != nil || min(h.Cols, h.Rows) < 1 || max(h.Cols, h.Rows) > MaxSide {
+	if err := decodeVersioned(s.Path("screen"), line, &h, &h.Version); errors.Is(err, ErrNewer) {
+		return nil, err
+	} else if err != nil || min(h.Cols, h.Rows) < 1 || max(h.Cols, h.Rows) > MaxSide {
 		return nil, nil
-	}
-	if h.Version > Version {
-		return nil, fmt.Errorf("%s was %w", s.Path("screen"), ErrNewer)
 	}
 	loaded := screen.New(h.Cols, h.Rows, history)
 	_, err = loaded.Write(paint)

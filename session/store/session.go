@@ -61,6 +61,16 @@ func (s Session) JobDir() string { return s.Path("job") }
 // Socket is where the session's host listens.
 func (s Session) Socket() string { return s.Path("sock") }
 
+// RemoveSockets removes those that a killed host left. The caller holds the session's lock.
+func (s Session) RemoveSockets() {
+	entries, _ := os.ReadDir(s.Dir())
+	for _, entry := range entries {
+		if entry.Type() == fs.ModeSocket {
+			_ = os.Remove(s.Path(entry.Name()))
+		}
+	}
+}
+
 // ErrLocked means that a host, or a client changing an ended session, holds the lock.
 var ErrLocked = errors.New("the session is in use")
 
