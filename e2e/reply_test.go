@@ -1,11 +1,17 @@
 package e2e
 
 import (
+	"bufio"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
+	"time"
+
+	"golang.org/x/term"
 
 	"roost/session/store"
 	"roost/signals"
@@ -102,6 +108,49 @@ func TestAReplyIsNeverGluedToADraft(t *testing.T) {
 		w.say("a", clearScreen+step.box)
 	}
 	check(t, clearing.Wait())
+}
+
+func init() {
+	// boxer has an input box that Ctrl+U empties, and appends each message to the file "messages".
+	agents["boxer"] = func([]string) {
+		_, _ = term.MakeRaw(0)
+		for box, keys := "", bufio.NewReader(os.Stdin); ; {
+			fmt.Print("\r\x1b[K> " + box)
+			switch c, err := keys.ReadByte(); {
+			case err != nil:
+				return
+			case c == '\r':
+				appendTo("messages", []byte(box+"\n"))
+				box = ""
+			case c == 0x15:
+				box = ""
+			default:
+				box += string(c)
+			}
+		}
+	}
+}
+
+func TestClearingADraftNeverErasesTheReplyThatWaitedForIt(t *testing.T) {
+	w := newWorld(t, scripted)
+	w.roost("run", "--name", "a", "--profile", "boxed", "--", "boxer")
+	w.awaitScreen("a", "^>")
+	var want string
+	for i := range 5 {
+		w.roost("keys", "a", "unsent")
+		w.awaitScreen("a", "> unsent")
+		reply := fmt.Sprint("reply ", i)
+		w.roost("send", "a", reply)
+		var clearing sync.WaitGroup
+		for range 4 { // an impatient user
+			clearing.Go(func() { w.try("", "replies", "a", "--clear") })
+			time.Sleep(40 * time.Millisecond)
+		}
+		clearing.Wait()
+		want += reply + "\n"
+		w.awaitFile("messages", want)
+		w.awaitRow("a", func(r store.Row) bool { return r.Queued == 0 })
+	}
 }
 
 func TestAChangedDialogIsNotAnswered(t *testing.T) {

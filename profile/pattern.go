@@ -219,7 +219,7 @@ func (p *Pattern) charge(took time.Duration, gaveUp bool) {
 	}
 	p.slow += took
 	p.slowCount++
-	if p.slow >= slowBudget && (gaveUp || p.slowCount > 2) {
+	if gaveUp || p.slow >= slowBudget && p.slowCount > 2 {
 		p.restUntil = time.Now().Add(restFactor * p.slow)
 		p.slow, p.slowCount = 0, 0
 	}

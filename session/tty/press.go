@@ -23,6 +23,10 @@ func (a *Agent) Interrupt(ctx context.Context) error {
 // Clear empties the input box.
 func (a *Agent) Clear(ctx context.Context) error {
 	const maxLines = 100
+	if !a.await(ctx, stopTime, a.box.TryLock) {
+		return errors.New("a reply is being typed into the input box\nhint: see it with: roost replies")
+	}
+	defer a.box.Unlock()
 	a.awaitKeys(ctx)
 	a.catchUp()
 	for range maxLines {

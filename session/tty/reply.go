@@ -50,6 +50,8 @@ func (a *Agent) Submit(ctx context.Context, r store.Reply) error {
 	a.awaitReady(ctx)
 	a.awaitKeys(ctx)
 	a.awaitBox(ctx)
+	a.box.Lock()
+	defer a.box.Unlock()
 	a.catchUp()
 	var pasted bool
 	if a.holds(func() bool {

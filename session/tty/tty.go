@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -39,6 +40,7 @@ type Agent struct {
 	process proc.ID
 	started time.Time
 	stopped atomic.Bool
+	box     sync.Mutex // held while a reply is typed or a draft is cleared, since neither can tell the other's text from its own
 	done    chan struct{}
 
 	typist typist // Submit's own
