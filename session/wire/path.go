@@ -34,8 +34,20 @@ func ShortPath(path string) (string, error) {
 	parent := filepath.Dir(filepath.Dir(path))
 	sum := sha256.Sum256([]byte(parent))
 	link := filepath.Join(links, fmt.Sprintf("%x", sum[:8]))
-	if err := os.Symlink(parent, link); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := os.Symlink(parent, link); err == nil {
+		removeDangling(links, link)
+	} else if !errors.Is(err, fs.ErrExist) {
 		return "", err
 	}
 	return link + path[len(parent):], nil
+}
+
+// removeDangling removes the links to homes that have gone. The new one's may be yet to come.
+func removeDangling(links, newest string) {
+	all, _ := filepath.Glob(links + "/*")
+	for _, link := range all {
+		if _, err := os.Stat(link); link != newest && errors.Is(err, fs.ErrNotExist) {
+			_ = os.Remove(link)
+		}
+	}
 }
