@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"roost/screen"
 	"roost/session/proc"
 	"roost/session/store"
 	"roost/signals"
@@ -125,4 +126,20 @@ func pressUntil(term *terminal, key string, cond func() bool) {
 	if !eventually(func() bool { time.Sleep(100 * time.Millisecond); term.press(key); return cond() }) {
 		term.t.Fatalf("%q was never heard:\n%s", key, term.text())
 	}
+}
+
+func TestAClientThatIsToldToEndRestoresTheTerminalOfAHungHost(t *testing.T) {
+	w := newWorld(t, "")
+	id := w.roost("run", "--name", "a", "--", "sh", "-c", `printf '\033[?1049hup'; exec cat`)
+	w.awaitScreen(id, "^up")
+	term := w.open("attach", id)
+	term.await("^up")
+	term.press("heard")
+	term.await("heard")
+	host := w.row(id).HostPID
+	check(t, syscall.Kill(host, syscall.SIGSTOP))
+	defer syscall.Kill(host, syscall.SIGCONT) //nolint:errcheck // it may have gone
+	check(t, term.cmd.Process.Signal(syscall.SIGTERM))
+	term.awaitExit()
+	term.awaitThat("the main screen is back", func(s *screen.Screen) bool { return !s.Modes().Alt })
 }

@@ -197,7 +197,9 @@ func (s *stay) visit(ctx context.Context, c *session.Conn, request wire.Attach) 
 	case errors.Is(err, session.ErrNoHost):
 		return wire.Left{Probing: request.Probing}, nil
 	case err != nil && undo != nil:
-		s.write(append(undo, wire.Bottom...))
+		if s.write(append(undo, wire.Bottom...)); leaving {
+			return wire.Left{Action: wire.Detach}, nil
+		}
 		return wire.Left{}, errors.New("the session's host went down\nhint: start it again with: roost resume")
 	case err != nil:
 		if response.Left != nil { // the link to its machine has dropped
@@ -210,6 +212,9 @@ func (s *stay) visit(ctx context.Context, c *session.Conn, request wire.Attach) 
 	s.write(response.Left.Unsent)
 	return *response.Left, nil
 }
+
+// leaveTime is how long a host that was asked to leave may take, before the client restores the terminal itself.
+const leaveTime = 5 * time.Second
 
 // sendNotes tells the host of resizes and alerts until it has gone, and reports whether it was asked to leave.
 func (s *stay) sendNotes(ctx context.Context, c *session.Conn, gone <-chan struct{}) (asked bool) {
@@ -227,5 +232,6 @@ func (s *stay) sendNotes(ctx context.Context, c *session.Conn, gone <-chan struc
 		asked = note.Leave
 		_ = wire.Send(c.Conn, note) // the reader hears of a dead host
 	}
+	_ = c.SetReadDeadline(time.Now().Add(leaveTime))
 	return true
 }
