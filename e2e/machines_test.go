@@ -206,7 +206,9 @@ func TestTheListShowsEveryMachineAndOutlastsADrop(t *testing.T) {
 			list.press("2\r")
 			list.await(`You chose: Yes, and do not ask again`)
 		})
-		list.await(`Completed 1\s+▌ ✓ run the tests`)
+		// Only a row made since the cut shows that the list is back.
+		n.far.roost("run", "--name", "afterwards", "--", "sleep", "600")
+		list.await(`afterwards +box[\s\S]*Completed 1\s+▌ ✓ run the tests`)
 		list.press(listEsc + "\r")
 		list.awaitThat("it is attached", func(s *screen.Screen) bool { return strings.HasPrefix(s.Title(), "run the tests") })
 		n.setDown(true)
