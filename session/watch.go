@@ -21,6 +21,8 @@ type Watcher struct {
 	ctx     context.Context
 	home    store.Home
 	changed chan struct{}
+	heeded  chan struct{} // closed once someone waits for a change
+	heed    sync.Once
 
 	mu       sync.Mutex
 	rows     map[string]*store.Row
@@ -37,7 +39,10 @@ func Watch(ctx context.Context, home store.Home) (*Watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{ctx: ctx, home: home, changed: make(chan struct{}, 1), rows: map[string]*store.Row{}, followed: map[string]bool{}}
+	w := &Watcher{
+		ctx: ctx, home: home, changed: make(chan struct{}, 1), heeded: make(chan struct{}),
+		rows: map[string]*store.Row{}, followed: map[string]bool{},
+	}
 	if err := w.load(); err != nil {
 		files.Close()
 		return nil, err
@@ -85,7 +90,11 @@ func (w *Watcher) Rows() []store.Row {
 }
 
 // Changed signals that Rows has something new. Signals merge.
-func (w *Watcher) Changed() <-chan struct{} { return w.changed }
+// No host is called before this is: waking hundreds of them would hold up the showing of the stored rows.
+func (w *Watcher) Changed() <-chan struct{} {
+	w.heed.Do(func() { close(w.heeded) })
+	return w.changed
+}
 
 func (w *Watcher) load() error {
 	rows, err := storedRows(w.home)
@@ -142,6 +151,11 @@ func (w *Watcher) take(id string, row store.Row, exists bool) {
 }
 
 func (w *Watcher) follow(id string) {
+	select {
+	case <-w.heeded:
+	case <-w.ctx.Done():
+		return
+	}
 	heard := false
 	_ = stream(w.ctx, w.home.Session(id), wire.Request{Op: wire.OpWatch}, func(r wire.Response) bool {
 		if heard = true; r.Row != nil {

@@ -28,6 +28,7 @@ func (m *model) follow(watcher *session.Overview, seen []store.Row, machines []s
 	m.alerts.raise(seen)
 	var onBeat <-chan time.Time
 	for {
+		time.Sleep(glance)
 		rows, due := seen, false
 		select {
 		case <-m.ctx.Done():
@@ -54,7 +55,6 @@ func (m *model) follow(watcher *session.Overview, seen []store.Row, machines []s
 		} else if onBeat == nil {
 			onBeat = store.NextBeat(beat)
 		}
-		time.Sleep(glance)
 	}
 }
 
