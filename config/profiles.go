@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"roost/profile"
 )
@@ -105,13 +106,17 @@ func (d *definition) fail(s *Settings, key string, err error) {
 	}
 }
 
-// builtin decodes a built-in as a user's profile is decoded, or returns nil if there is none.
-func builtin(name string) *definition {
-	text := profile.BuiltinTOML(name)
-	if text == nil {
-		return nil
+func builtins() map[string]func() *definition {
+	all := map[string]func() *definition{}
+	for _, name := range profile.BuiltinNames() {
+		all[name] = sync.OnceValue(func() *definition { return builtin(name) })
 	}
-	object, err := parseTOML(text)
+	return all
+}
+
+// builtin decodes a built-in as a user's profile is decoded.
+func builtin(name string) *definition {
+	object, err := parseTOML(profile.BuiltinTOML(name))
 	if err != nil {
 		return &definition{fault: &Problem{profile.BuiltinSource, name, err.Error()}}
 	}
@@ -151,7 +156,10 @@ func (s *Settings) find(name string, n int) (*definition, int) {
 			return d, i
 		}
 	}
-	return builtin(name), -1
+	if define := s.builtins[name]; define != nil {
+		return define(), -1
+	}
+	return nil, -1
 }
 
 // parentLayers returns how many layers a profile at that level may find its parent in. It never looks
@@ -227,7 +235,7 @@ func (s *Settings) checkReferences() {
 
 // extendsBuiltin tells the common case, which needs no check, without parsing the built-in.
 func (s *Settings) extendsBuiltin(d *definition, level int) bool {
-	return !defines(s.layers[:parentLayers(d, level)], d.own.Extends) && profile.BuiltinTOML(d.own.Extends) != nil
+	return !defines(s.layers[:parentLayers(d, level)], d.own.Extends) && s.builtins[d.own.Extends] != nil
 }
 
 func (s *Settings) checkReference(file, key, name string) bool {
@@ -251,7 +259,7 @@ func defines(layers []layer, name string) bool {
 }
 
 func (s *Settings) has(name string) bool {
-	return defines(s.layers, name) || profile.BuiltinTOML(name) != nil
+	return defines(s.layers, name) || s.builtins[name] != nil
 }
 
 // names lists the user's and the project's profiles, then the agents by likelihood, then the other built-ins.

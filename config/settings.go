@@ -41,8 +41,9 @@ type Settings struct {
 	Project   *Project  `json:"-"` // nil if there is no project file
 	Problems  []Problem `json:"-"`
 
-	layers []layer           // each file's agentProfiles, the one that wins last
-	files  map[string]string // by top-level key, the last file that set it
+	builtins map[string]func() *definition // each is decoded at its first use, and once: the list asks at every frame
+	layers   []layer                       // each file's agentProfiles, the one that wins last
+	files    map[string]string             // by top-level key, the last file that set it
 }
 
 // Command is an argv that starts with its program.
@@ -66,6 +67,7 @@ func Defaults() *Settings {
 		RowDetails:        true,
 		WorkspaceEnv:      "shell",
 		WorktreeIsolation: "off",
+		builtins:          builtins(),
 		files:             map[string]string{},
 	}
 }

@@ -366,3 +366,10 @@ func TestANamedDirectoryHidesTheOthers(t *testing.T) {
 		}
 	}
 }
+
+func TestABuiltInProfileIsDecodedOnce(t *testing.T) {
+	s := Defaults()
+	if allocations := testing.AllocsPerRun(3, func() { _, _ = s.Profile("claude") }); allocations > 0 {
+		t.Errorf("asking again, as the list does at every frame, allocates %v times", allocations)
+	}
+}

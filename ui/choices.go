@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -59,6 +60,8 @@ func (l *launcher) chooseProfile(name string) error {
 	return nil
 }
 
+// pickProfile looks along PATH on the event loop, so that keys typed ahead find the picker open and in order.
+// Doing that beforehand would decode every profile, which takes as long as all else before the first frame.
 func (l *launcher) pickProfile() {
 	current := l.resolve().Profile
 	var ready, missing []option
@@ -67,7 +70,7 @@ func (l *launcher) pickProfile() {
 		if p.Untested {
 			o.help += " (untested)"
 		}
-		if l.installed[p.Name] {
+		if p.Installed(os.Getenv("PATH")) {
 			ready = append(ready, o)
 		} else {
 			o.help = "not installed · " + o.help

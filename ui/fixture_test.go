@@ -32,8 +32,13 @@ func testModel(t testing.TB, settings string, width, height int, rows []store.Ro
 	if err := os.WriteFile(home.Path("roost.json"), []byte(`{"defaultProfile": "claude", `+settings+`}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	for _, agent := range []string{"claude", "codex"} {
+		if err := os.WriteFile(home.Path(agent), nil, 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
 	s := loadSetup(home, home.Dir)
-	s.userHome, s.installed["claude"], s.installed["codex"] = "/home/me", true, true
+	s.userHome = "/home/me"
 	for i := range s.notices {
 		s.notices[i] = strings.ReplaceAll(s.notices[i], home.Dir, "~/.config/roost")
 	}

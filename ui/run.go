@@ -3,7 +3,7 @@
 // The root model only routes. Keys and slash commands are rows in the tables of keys.go and commands.go,
 // which lead to a feature: a type that holds its own state, or a function of the desk that they all share.
 // A panel takes the place of the task box, and a page takes the whole screen.
-// Update does no I/O: work goes through the loop and comes back as a step.
+// Update waits for no host, git or disk: such work goes through the loop and comes back as a step.
 package ui
 
 import (

@@ -14,7 +14,6 @@ type setup struct {
 	settings       *config.Settings
 	keys           keymap
 	defaultProfile string
-	installed      map[string]bool // by profile
 	userHome       string
 	notices        []string
 }
@@ -33,10 +32,6 @@ func loadSetup(home store.Home, dir string) setup {
 		s.notices = append(s.notices, problem.String())
 	}
 	s.defaultProfile = s.settings.DefaultFor(home.LastProfile(), os.Getenv("PATH"))
-	s.installed = map[string]bool{}
-	for _, p := range s.settings.Profiles() {
-		s.installed[p.Name] = p.Installed(os.Getenv("PATH"))
-	}
 	s.userHome, _ = os.UserHomeDir() // without one, paths are shown in full
 	return s
 }
