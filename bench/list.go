@@ -75,7 +75,9 @@ func shows(text string) func(*screen.Screen) bool {
 }
 
 // listed holds once the rows and the footer are drawn.
-func listed(s *screen.Screen) bool { return s.Modes().Alt && shows("bench")(s) && shows("? keys")(s) }
+func listed(s *screen.Screen) bool {
+	return s.Modes().Alt && shows(*patterns+"  ")(s) && shows("? keys")(s)
+}
 
 // cost watches the open list for a while.
 func (d *display) cost() []figure {

@@ -21,6 +21,7 @@ var (
 	rounds   = flag.Int("rounds", 3, "rounds; the median is reported")
 	seed     = flag.Int("seed", 1, "seed of the generated output")
 	cast     = flag.String("cast", "", "asciicast file whose output the recorded scenario repeats")
+	patterns = flag.String("profile", "bench", "profile that roost reads the sessions by: bench, which has two short patterns, or a built-in")
 	asJSON   = flag.Bool("json", false, "print {figure: {mux: median}}")
 )
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -32,10 +33,10 @@ func newMux(name, dir string) mux {
 	switch name {
 	case "bare":
 	case "roost":
-		config("roost.json", `{"agentProfiles": {"bench": {"command": ["/bin/sh"], "working": "esc to interrupt", "waiting": "Enter to confirm|Do you want to"}}}`)
+		config("roost.json", `{"defaultProfile": `+strconv.Quote(*patterns)+`, "agentProfiles": {"bench": {"command": ["/bin/sh"], "working": "esc to interrupt", "waiting": "Enter to confirm|Do you want to"}}}`)
 		m.env = append(m.env, "ROOST_HOME="+dir)
 		m.start = func(name, script string) []string {
-			return []string{"roost", "run", "--profile", "bench", "--name", name, "--size", fmt.Sprintf("%dx%d", cols, rows), script}
+			return []string{"roost", "run", "--profile", *patterns, "--name", name, "--size", fmt.Sprintf("%dx%d", cols, rows), "--", "/bin/sh", script}
 		}
 		m.attach = func(name string) []string { return []string{"roost", "attach", name} }
 		m.list = []string{"roost", "ls"}
