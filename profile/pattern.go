@@ -11,7 +11,6 @@ import (
 
 	"github.com/dlclark/regexp2/v2"
 	"github.com/dlclark/regexp2/v2/syntax"
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -188,13 +187,6 @@ func (p *Pattern) search(t *Text) (Match, bool) {
 		return Match{}, false
 	}
 	return Match{spanOf(&m.Capture, t.runes), m, t.runes}, true
-}
-
-// threadTime is the processor time that the calling thread has had.
-func threadTime() time.Duration {
-	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now) // Linux and macOS both have it
-	return time.Duration(now.Nano())
 }
 
 // spanOf is c.ByteRange without that method's table of every offset.

@@ -78,7 +78,7 @@ func withoutPanel(line string) string {
 // characters that frames, rules and scroll bars are made of.
 func isFrame(c rune) bool { return '─' <= c && c <= '▟' || unicode.IsSpace(c) }
 
-func isText(c rune) bool { return unicode.IsGraphic(c) && !isFrame(c) }
+func isText(c rune) bool { return !isFrame(c) && unicode.IsGraphic(c) }
 
 // isSpinner reports whether c is of the symbols that spinners and status marks are made of.
 func isSpinner(c rune) bool {
