@@ -90,7 +90,7 @@ func ask(marker string) {
 	for n := 0; ; n++ {
 		fmt.Print("\x1b[H\x1b[2Jesc to interrupt")
 		awaitFile(fmt.Sprint(marker, ".ask", n))
-		fmt.Printf("\x1b[H\x1b[2JDo you want to run Q%dQ?", n)
+		fmt.Printf("\x1b[H\x1b[2JDo you want to run Q%dQ?\r\n ❯ 1. Yes\r\n   2. No\r\n\r\nEnter to confirm", n)
 		awaitFile(fmt.Sprint(marker, ".seen", n))
 	}
 }
