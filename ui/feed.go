@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -67,7 +68,10 @@ func (m *model) takeRows(rows []store.Row) {
 
 // tidy resumes the sessions whose host went down, and deletes those that ended long ago, as the settings say.
 func (m *model) tidy() {
-	do(m.loop, "tidy", session.Tidy{}, func(tidied session.Tidied, _ error) { m.status.confirm(m.unseen(tidied.Notices)...) })
+	do(m.loop, "tidy", session.Tidy{}, func(tidied session.Tidied, _ error) {
+		m.status.confirm(m.unseen(tidied.Notices)...)
+		go debug.FreeOSMemory() // it has read every row, and a list at rest would keep that garbage for minutes
+	})
 }
 
 // sameButText reports whether a row differs only in what can wait for the beat.
