@@ -31,13 +31,24 @@ type panels struct {
 	drafts map[string]string // unsent replies, by session
 }
 
+// openPicker gives p the keys. One that comes late, such as a merge's conflict, waits under those that are open.
 func (s *panels) openPicker(p *picker) {
-	if open := s.picking(); open != nil {
-		s.panel = open.opening
-	}
-	p.opening, s.panel = s.panel, p
+	under := s.underPickers()
+	p.opening, *under = *under, p
 	p.menu.text = p.query.Text()
 	p.menu.at = max(0, slices.IndexFunc(p.options, func(o option) bool { return o.current }))
+}
+
+// underPickers returns the place of the first panel that is no picker.
+func (s *panels) underPickers() *panel {
+	under := &s.panel
+	for {
+		p, picking := (*under).(*picker)
+		if !picking {
+			return under
+		}
+		under = &p.opening
+	}
 }
 
 // picking returns the picker that is open, or nil.
@@ -48,11 +59,7 @@ func (s *panels) picking() *picker {
 
 // replying returns the reply panel if it is open, also under a picker.
 func (s *panels) replying() *replyPanel {
-	open := s.panel
-	if p, picking := open.(*picker); picking {
-		open = p.opening
-	}
-	reply, _ := open.(*replyPanel)
+	reply, _ := (*s.underPickers()).(*replyPanel)
 	return reply
 }
 

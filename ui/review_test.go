@@ -156,6 +156,28 @@ func TestACommentThatIsNotSentIsKept(t *testing.T) {
 	}
 }
 
+func TestConflictsWaitTheirTurnUnderAComment(t *testing.T) {
+	rows := fanoutRows()
+	m := testModel(t, "", 80, 24, rows)
+	openDiff(m)
+	m.typeKeys("\rhalf a")
+	for i, name := range []string{"first", "second"} {
+		rows[i].Name = name
+		offerHandOver(m.desk, rows[i], session.Merged{})
+	}
+	if m.typeKeys(" thought"); !slices.Contains(m.unsent(), "half a thought") {
+		t.Errorf("the comment lost the keys: %q", m.unsent())
+	}
+	for _, name := range []string{"first", "second"} {
+		if m.typeKeys(esc); m.picking() == nil || !strings.Contains(m.picking().title, name) {
+			t.Fatalf("the conflict in %s is not offered: %+v", name, m.picking())
+		}
+	}
+	if m.typeKeys(esc); m.picking() != nil {
+		t.Errorf("%q is left open", m.picking().title)
+	}
+}
+
 func TestCompareMovesWithNumLockOn(t *testing.T) {
 	m := testModel(t, "", 80, 24, fanoutRows())
 	openCompare(m)
