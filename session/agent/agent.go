@@ -73,6 +73,12 @@ type Clearer interface {
 	Clear(ctx context.Context) error
 }
 
+// A Concealer is an Agent that can ask for a secret.
+type Concealer interface {
+	// Concealing reports whether it hides what is typed just now, as at a prompt for a password.
+	Concealing() bool
+}
+
 // A Mender is an Agent with files of its own in the session's directory.
 type Mender interface {
 	// Mend puts them back if they were removed.

@@ -104,9 +104,13 @@ func (o *outbox) deliver(l *life, s agent.Status, unsure bool) {
 		return
 	}
 	o.current = next.Seq
+	logged := next
+	if a, ok := l.Agent.(agent.Concealer); ok && a.Concealing() {
+		logged.Text = "(hidden)"
+	}
 	go func() {
 		err := l.Submit(l.ctx, next)
-		o.do(func() { o.delivered(next, err) })
+		o.do(func() { o.delivered(logged, err) })
 	}()
 }
 

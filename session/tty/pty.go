@@ -101,6 +101,11 @@ func (t *pseudoTerminal) modes() (modes unix.Termios) {
 // readsLines reports whether the kernel gathers input into lines.
 func (t *pseudoTerminal) readsLines() bool { return t.modes().Lflag&unix.ICANON != 0 }
 
+// hidesLines reports whether it does so with no echo.
+func (t *pseudoTerminal) hidesLines() bool {
+	return t.modes().Lflag&(unix.ICANON|unix.ECHO) == unix.ICANON
+}
+
 // handOver returns the key that gives a reader of lines the part of one that was typed.
 func (t *pseudoTerminal) handOver() byte { return t.modes().Cc[unix.VEOF] }
 

@@ -45,6 +45,9 @@ func (a *Agent) hold() string {
 	return ""
 }
 
+// Concealing reports whether the agent reads a line as a password is read.
+func (a *Agent) Concealing() bool { return a.pty.hidesLines() }
+
 // Submit types a reply, and then submits it once it has landed.
 func (a *Agent) Submit(ctx context.Context, r store.Reply) error {
 	a.awaitReady(ctx)
