@@ -91,6 +91,23 @@ func TestATextQuestionTakesAReplyAtOnce(t *testing.T) {
 	w.awaitScreen("a", "hello Ada$")
 }
 
+func TestAJobAsksAndItsPasswordStaysOutOfTheLog(t *testing.T) {
+	w := newWorld(t, "")
+	w.roost("run", "--name", "a", "--", "sh", "-c",
+		`printf 'Go on? [y/N] '; read go; stty -echo; printf 'Password: '; read word; stty echo; echo; echo "$go $word" > heard; read more`)
+	w.awaitRow("a", func(r store.Row) bool { return r.State == signals.NeedsInput && len(r.Choices) == 2 })
+	w.roost("answer", "a", "1")
+	w.awaitRow("a", func(r store.Row) bool { return r.Question == "Password:" })
+	w.roost("send", "a", "hunter2")
+	w.awaitFile("heard", "y hunter2\n")
+	w.awaitState("a", signals.Working)
+	w.roost("send", "a", "no secret")
+	w.awaitState("a", signals.Done)
+	if log := w.roost("log", "a") + w.roost("log"); strings.Contains(log, "hunter2") || !strings.Contains(log, "reply: no secret") {
+		t.Error(log)
+	}
+}
+
 func TestAReplyIsNeverGluedToADraft(t *testing.T) {
 	w := newWorld(t, scripted)
 	w.keylog("a", "--profile", "boxed")

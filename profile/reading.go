@@ -15,6 +15,9 @@ type Reading struct {
 	Dialog  string `json:"dialog,omitempty"`
 	Prompt  string `json:"prompt,omitempty"`
 
+	// Asking counts as Waiting does, but sees only the cursor's line, up to the cursor.
+	Asking string `json:"asking,omitempty"`
+
 	// These see the terminal's title, and count as their namesakes do.
 	WorkingTitle string `json:"workingTitle,omitempty"`
 	DialogTitle  string `json:"dialogTitle,omitempty"`
@@ -83,6 +86,7 @@ func (r Reading) Check() error {
 // Patterns holds a Reading's patterns, compiled. An absent one is nil.
 type Patterns struct {
 	Working, Waiting, Dialog, Prompt *Pattern
+	Asking                           *Pattern
 	WorkingTitle, DialogTitle        *Pattern
 	Error, Up, InputBox              *Pattern
 	Question, Subject, Buttons       *Pattern
@@ -106,6 +110,7 @@ func (r Reading) Compile() (Patterns, error) {
 		Waiting:      compile("waiting", r.Waiting),
 		Dialog:       compile("dialog", r.Dialog),
 		Prompt:       compile("prompt", r.Prompt),
+		Asking:       compile("asking", r.Asking),
 		WorkingTitle: compile("workingTitle", r.WorkingTitle),
 		DialogTitle:  compile("dialogTitle", r.DialogTitle),
 		Error:        compile("error", r.Error),

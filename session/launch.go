@@ -141,6 +141,8 @@ func (a Launch) record(home store.Home, settings *config.Settings, dir string) (
 		if r.Profile, err = settings.Profile(a.Profile); err != nil {
 			return r, err
 		}
+	} else if shell, err := settings.Profile("shell"); err == nil {
+		r.Profile.Asking = shell.Asking // a job asks as a command in a shell does
 	}
 	if r.Name, err = a.name(r.Task); err != nil {
 		return r, err

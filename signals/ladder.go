@@ -235,6 +235,8 @@ func (l *Ladder) doubt(v Verdict) time.Duration {
 	switch {
 	case v.Reason == ReasonPrompt && old.Menu && old.Turn && l.interrupted.IsZero():
 		return LagTime
+	case v.Reason == ReasonWaiting && old.State == Working && l.sight.AtCursor:
+		return LagTime // output can pause anywhere in a line
 	case v.Reason == ReasonDialog && old.State == Working && l.sight.Undrawn:
 		return l.rules.Settle
 	case v.Reason == ReasonReport && old.State == Working && v.Menu && l.sight.Working != "" && l.sight.Prompt != "":

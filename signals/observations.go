@@ -28,6 +28,7 @@ type Sight struct {
 	Draft    bool // the input box holds text
 	Blank    bool // the screen has no text
 	Undrawn  bool // only the title tells of the dialog
+	AtCursor bool // the waiting line is only where the cursor rests
 	Up       bool // the up pattern matched
 	Answered bool // output other than its echo has followed the last submission
 }
@@ -119,6 +120,9 @@ func (l *Ladder) Saw(now time.Time, s Sight, changed bool) {
 			l.moved = now
 			l.stirred = now.Sub(l.typed) >= echoTime && now.Sub(l.resized) >= echoTime
 		}
+	}
+	if s.AtCursor && s.Waiting != l.sight.Waiting && l.changed.Before(l.typed.Add(echoTime)) {
+		s.Waiting = "" // a person has typed it, or moved there
 	}
 	if l.sight.Dialog != "" && s.Dialog == "" {
 		// A task waits behind a start-up dialog for as long as that shows.

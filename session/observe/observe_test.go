@@ -326,3 +326,65 @@ func BenchmarkFrame(b *testing.B) {
 		run(name, builtin(b, name), a.working)
 	}
 }
+
+func TestACommandAsksWhereItsCursorRests(t *testing.T) {
+	for line, asks := range map[string]bool{
+		"Do you want to continue? [Y/n] ":                       true,
+		"Are you sure you want to connect (yes/no/[print])? ":   true,
+		"Stage this hunk [y,n,q,a,d,e,?]? ":                     true,
+		"rm: remove regular file 'a'? ":                         true,
+		"[sudo] password for me: ":                              true,
+		"Enter passphrase for key '/home/me/.ssh/id_ed25519': ": true,
+		"Press any key to continue...":                          true,
+		"Do you want to continue? [Y/n] \n":                     false,
+		"Compiling: ":                                           false,
+		"?? ":                                                   false,
+		"me@box:~$ read -p Password: ":                          false,
+	} {
+		b := newBench(t, 80, builtin(t, "shell"))
+		b.print("$ ")
+		b.submit()
+		if b.print("make\n" + line); (b.State == signals.NeedsInput) != asks || asks && b.Menu {
+			t.Errorf("%q: %+v", line, b.Status)
+		}
+		// Silent work after the answer does not bring the question back.
+		b.submit()
+		b.print("\n")
+		if b.wait(time.Minute); b.State == signals.NeedsInput {
+			t.Errorf("%q still asks once it is answered", line)
+		}
+	}
+}
+
+func TestOutputThatPausesAfterAQuestionMarkAsksNothing(t *testing.T) {
+	b := newBench(t, 80, builtin(t, "shell"))
+	b.print("$ ")
+	b.submit()
+	for range 5 {
+		b.write([]byte("\r\nIs it so? "))
+		if b.wait(100 * time.Millisecond); b.State != signals.Working {
+			t.Fatalf("%+v", b.Status)
+		}
+		b.write([]byte("It is."))
+		b.wait(100 * time.Millisecond)
+	}
+}
+
+func TestAQuestionThatIsTypedIntoAnEditorAsksNothing(t *testing.T) {
+	b := newBench(t, 80, builtin(t, "shell"))
+	b.print("$ ")
+	b.press("ed\r")
+	b.print("ed\n")
+	for _, key := range []string{"Is it so? ", "\x1b[C"} {
+		b.press(key)
+		b.print(strings.TrimPrefix(key, "\x1b[C"))
+		if b.wait(time.Minute); b.State == signals.NeedsInput {
+			t.Fatalf("after %q: %+v", key, b.Status)
+		}
+	}
+	b.press("\r")
+	b.print("\nSave it? ")
+	b.press("\x1b[C")
+	b.print("")
+	b.want(signals.NeedsInput, signals.ReasonWaiting)
+}

@@ -147,6 +147,8 @@ func (r *reader) readDialog(v *view, top int) {
 	} else if m, ok := r.findQuestion(); ok {
 		v.Waiting = matchedLine(&r.region, m)
 		v.menu = r.readAsked(rowOf(m), v.Waiting)
+	} else if v.Waiting = r.findAtCursor(r.Asking); v.Waiting != "" {
+		v.AtCursor, v.menu = true, r.readAsked(r.frame.y, v.Waiting)
 	} else if r.inverseMenus && !v.boxed {
 		if v.menu = r.readInverse(); v.menu != nil {
 			v.Dialog = v.menu.question
@@ -199,18 +201,30 @@ func (r *reader) readPrompt(v *view, top int) {
 // promptAtCursor looks for a prompt where a shell or a REPL leaves one, since
 // their earlier prompts stay on the screen.
 func (r *reader) promptAtCursor() string {
-	line := r.lineBuffer[:0]
+	if found := r.findAtCursor(r.Prompt); found != "" {
+		return found
+	}
+	return r.findIn(r.Prompt, lastLine(r.frame.text))
+}
+
+// findAtCursor returns the cursor's line, up to the cursor, if p matches that.
+func (r *reader) findAtCursor(p *profile.Pattern) string {
+	if p == nil {
+		return ""
+	}
+	r.lineBuffer = r.lineBuffer[:0]
 	for x := range r.frame.x {
-		line = append(line, r.screen.Cell(x, r.frame.y).Text...)
+		r.lineBuffer = append(r.lineBuffer, r.screen.Cell(x, r.frame.y).Text...)
 	}
-	r.lineBuffer = line
-	for _, text := range [][]byte{line, lastLine(r.frame.text)} {
-		r.line.Set(text)
-		if found := findLine(r.Prompt, &r.line); found != "" && len(text) > 0 {
-			return found
-		}
+	return r.findIn(p, r.lineBuffer)
+}
+
+func (r *reader) findIn(p *profile.Pattern, line []byte) string {
+	if len(line) == 0 {
+		return ""
 	}
-	return ""
+	r.line.Set(line)
+	return findLine(p, &r.line)
 }
 
 // noteSubmission remembers the screen, to tell an answer from an echo later.
@@ -244,8 +258,8 @@ func (r *reader) rowText() string {
 
 // resting returns the key of a pattern that is too slow to run, if any.
 func (r *reader) resting() string {
-	keys := [...]string{"working", "waiting", "dialog", "prompt", "error", "inputBox"}
-	for i, p := range [...]*profile.Pattern{r.Working, r.Waiting, r.Dialog, r.Prompt, r.Error, r.InputBox} {
+	keys := [...]string{"working", "waiting", "asking", "dialog", "prompt", "error", "inputBox"}
+	for i, p := range [...]*profile.Pattern{r.Working, r.Waiting, r.Asking, r.Dialog, r.Prompt, r.Error, r.InputBox} {
 		if p.Resting() {
 			return keys[i]
 		}
