@@ -324,6 +324,8 @@ func (s *realSession) reopen() {
 	}
 	s.roost("keys", s.id, "Enter")
 	s.awaitScreen(s.id, "You said: "+s.text("first"))
+	// The row follows the screen, and wait would return at the picker that has just closed.
+	s.awaitRow(s.id, func(r store.Row) bool { return r.State != signals.NeedsInput })
 	s.say(s.text("back"))
 	s.roost("stop", s.id)
 	s.recall("reopened", "first")
